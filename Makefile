@@ -1,0 +1,25 @@
+PYTHON ?= $(shell command -v python3 python3.12 python3.11 | head -n 1)
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint benchmark
+
+run: $(VENV)/installed
+	$(BIN)/python launch.py --config=configs/twist2d.py:quick
+
+test: $(VENV)/installed
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
+	$(BIN)/python -m benchmarks
+
+$(VENV)/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
