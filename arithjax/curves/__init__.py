@@ -1,0 +1,1 @@
+"""Elliptic curves over Q: tables, Frobenius traces, characters, null models and twists."""

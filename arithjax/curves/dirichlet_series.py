@@ -1,0 +1,82 @@
+"""The coefficients a_n of L(E, s) = Σ a_n n⁻ˢ from the traces, and smoothed sums of them."""
+
+import functools
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from arithjax.curves.primes import first_primes
+
+_SMALLEST_SCALE = 0.5
+_TERMS_PER_SCALE = 4  # At the largest scale the last term has weight e⁻⁴.
+
+
+def num_terms(num_primes: int) -> int:
+    """The first primes fix a_n for every n below the next prime."""
+    return int(first_primes(num_primes + 1)[-1]) - 1
+
+
+def dirichlet_coefficients(traces: jax.Array, is_bad: np.ndarray | jax.Array) -> jax.Array:
+    """a_n for n = 1, 2, …, as float32 (terms, curves), from traces (primes, curves).
+
+    ``is_bad``, which broadcasts against the traces, marks the primes that divide the conductor.
+    There a_{pᵏ} = a_pᵏ, and elsewhere a_{pᵏ} = a_p·a_{pᵏ⁻¹} − p·a_{pᵏ⁻²}.
+    """
+    primes = first_primes(len(traces))
+    counts, factors = _prime_power_factors(len(traces))
+    a_p = traces.astype(jnp.float32)
+    norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, primes[:, None].astype(np.float32)), a_p.shape)
+    powers = [jnp.ones_like(a_p), a_p]
+    for n in counts[1:]:
+        powers.append(a_p[:n] * powers[-1][:n] - norms[:n] * powers[-2][:n])
+    table = jnp.concatenate([powers[0][:1], *powers[1:]])
+    return functools.reduce(jnp.multiply, (table[column] for column in factors))
+
+
+def smoothing_scales(num_primes: int, count: int) -> np.ndarray:
+    """Scales X in geometric progression, up to the largest that the known terms support."""
+    return np.geomspace(_SMALLEST_SCALE, num_terms(num_primes) / _TERMS_PER_SCALE, count)
+
+
+def smoothed_sums(traces: jax.Array, num_scales: int, num_doubtful: int) -> jax.Array:
+    """S(X) = Σ (a_n/n)·exp(−n/X), as (curves, hypotheses, scales), from traces (curves, primes).
+
+    For conductor N and root number ε, S(X) + ε·S(N/(4π²X)) = L(E, 1). The traces do not say which
+    primes are bad, though any with |a_p| ≤ 1 may be. So there is a hypothesis for each subset of
+    the first ``num_doubtful`` primes, which takes those that can be bad as bad.
+    """
+    num_primes = traces.shape[1]
+    n = np.arange(1, num_terms(num_primes) + 1)
+    weights = (np.exp(-n / smoothing_scales(num_primes, num_scales)[:, None]) / n).astype(
+        np.float32
+    )
+    weights[weights < 1e-12] = 0  # Subnormal numbers are slow.
+    may_be_bad = abs(traces.T) <= 1
+
+    def sums(subset: jax.Array) -> jax.Array:
+        is_bad = may_be_bad & jnp.pad(subset, (0, num_primes - num_doubtful))[:, None]
+        return jnp.matmul(weights, dirichlet_coefficients(traces.T, is_bad), precision="highest")
+
+    subsets = np.array(list(itertools.product((False, True), repeat=num_doubtful)), bool)
+    return jax.lax.map(sums, subsets).transpose(2, 0, 1)
+
+
+@functools.cache
+def _prime_power_factors(num_primes: int) -> tuple[list[int], np.ndarray]:
+    """How many primes have each power in range, and each n's factors as rows of their table.
+
+    The table lists 1, then the primes, then their squares, and so on.
+    """
+    primes, limit = first_primes(num_primes).tolist(), num_terms(num_primes)
+    by_exponent = [[p**k for p in primes if p**k <= limit] for k in range(1, limit.bit_length())]
+    rows = itertools.count(1)
+    factors: list[list[int]] = [[] for _ in range(limit + 1)]
+    for powers in by_exponent:
+        for p, power, row in zip(primes, powers, rows, strict=False):
+            for n in range(power, limit + 1, power):
+                if n // power % p:
+                    factors[n].append(row)
+    padded = itertools.zip_longest(*factors[1:], fillvalue=0)
+    return [len(powers) for powers in by_exponent], np.array(list(padded), np.int32)

@@ -1,0 +1,65 @@
+"""Primes, and the multiplicative group modulo an odd prime power."""
+
+import functools
+import itertools
+import math
+import numbers
+
+import numpy as np
+
+from arithjax.errors import InputError
+
+MAX_PRIMES = 10_000_000  # Up to here every trace fits int16.
+
+
+def check_count(name: str, value: int, minimum: int, maximum: int) -> None:
+    """Refuse ``value`` unless it is a whole number in the closed range."""
+    if not isinstance(value, numbers.Integral) or not minimum <= value <= maximum:
+        raise InputError(
+            f"{name} must be a whole number from {minimum:,} to {maximum:,}, not {value!r}."
+        )
+
+
+def first_primes(num_primes: int) -> np.ndarray:
+    """The first ``num_primes`` primes.
+
+    >>> first_primes(5).tolist()
+    [2, 3, 5, 7, 11]
+    """
+    check_count("num_primes", num_primes, 1, MAX_PRIMES)
+    n = max(num_primes, 6)
+    bound = int(n * math.log(n * math.log(n))) + 1  # Rosser's bound on the n-th prime.
+    is_prime = np.ones(bound, bool)
+    is_prime[:2] = False
+    for p in range(2, math.isqrt(bound) + 1):
+        if is_prime[p]:
+            is_prime[p * p :: p] = False
+    return np.flatnonzero(is_prime)[:num_primes]
+
+
+def factorise(n: int) -> dict[int, int]:
+    """The exponent of each prime in a small positive integer."""
+    exponents: dict[int, int] = {}
+    for p in range(2, math.isqrt(n) + 1):
+        while n % p == 0:
+            exponents[p] = exponents.get(p, 0) + 1
+            n //= p
+    return exponents | ({n: 1} if n > 1 else {})
+
+
+@functools.cache
+def conrey_generator(p: int) -> int:
+    """The least integer that generates the units modulo every power of the odd prime ``p``."""
+    order = p * (p - 1)
+    cofactors = [order // q for q in (p, *factorise(p - 1))]
+    return next(
+        g for g in itertools.count(2) if g % p and all(pow(g, e, p * p) != 1 for e in cofactors)
+    )
+
+
+def powers_mod(base: int, count: int, modulus: int) -> np.ndarray:
+    """``base ** k % modulus`` for k below ``count``."""
+    powers = np.ones(1, np.int64)
+    while len(powers) < count:
+        powers = np.concatenate([powers, powers * pow(base, len(powers), modulus) % modulus])
+    return powers[:count]

@@ -1,0 +1,110 @@
+"""Exact Frobenius traces a_p = p + 1 − #E(F_p), counted on a model that is minimal at p."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from arithjax.curves import trace_tables
+from arithjax.curves.pari import pari
+from arithjax.curves.primes import first_primes
+from arithjax.curves.weierstrass import Invariants, as_models, invariants
+
+# The costs that choose the method, in PARI calls: compiling the look-up, and a table per unit of p.
+_COMPILE_COST = 50_000
+_TABLE_COST = 0.1
+_PARI_CALLS_PER_BATCH = 10_000
+
+# ellap can get the sign of a_3 wrong on a model that is not minimal at 3 (PARI 2.15.4 and 2.17.2),
+# so at each prime of the discriminant it is given the local minimal model.
+_PARI_GRID = """(models, primes) -> concat(vector(#models, row,
+    my(E = ellinit(models[row]), D = E.disc);
+    vectorsmall(#primes, i, my(p = primes[i]);
+        ellap(if(D % p, E, ellinit(ellchangecurve(E, elllocalred(E, p)[3])[1..5])), p))))"""
+
+
+def frobenius_traces(ainvs: Any, num_primes: int) -> np.ndarray:
+    """The traces of each curve at the first ``num_primes`` primes, as int32 (curves, primes).
+
+    ``ainvs`` has a row of integers [a1, a2, a3, a4, a6] for each curve, of any size and not
+    necessarily minimal. At a bad prime a_p is 1, −1 or 0, for split multiplicative, non-split
+    multiplicative or additive reduction.
+
+    >>> frobenius_traces([[0, -1, 1, 0, 0]], 5).tolist()
+    [[-2, -1, 1, -2, 1]]
+    """
+    primes = first_primes(num_primes)
+    models = as_models(ainvs)
+    known = invariants(models)
+    traces = np.empty((len(models), num_primes), np.int32)
+
+    # The tables take 54·c6 and 27·c4, and 54 < 2⁶.
+    largest = 1 << (8 * trace_tables.MAX_BYTES - 7)
+    fits = (abs(known.c4) < largest) & (abs(known.c6) < largest)
+    rows, other_rows = np.flatnonzero(fits), np.flatnonzero(~fits)
+    tabled = _count_tabled_primes(len(rows), primes)
+    if tabled:
+        _fill_from_tables(traces, rows, models, known, primes[:tabled])
+        _fill_from_pari(traces[:, :tabled], other_rows, models, primes[:tabled])
+    _fill_from_pari(traces[:, tabled:], np.arange(len(models)), models, primes[tabled:])
+    return traces
+
+
+def _count_tabled_primes(num_curves: int, primes: np.ndarray) -> int:
+    """How many of the first primes are cheaper by table than by PARI."""
+    count = int(np.searchsorted(primes, min(num_curves / _TABLE_COST, trace_tables.MAX_PRIME)))
+    return count if count > 2 and num_curves * count > _COMPILE_COST else 0
+
+
+def _fill_from_tables(
+    traces: np.ndarray, rows: np.ndarray, models: np.ndarray, known: Invariants, primes: np.ndarray
+) -> None:
+    residues = (models[rows] % 6).astype(int)
+    for column, p in enumerate((2, 3)):
+        traces[rows, column] = _count_traces(p)[*(residues % p).T]
+        _redo_if_not_minimal(traces, rows, np.full(len(rows), column), models, known, primes)
+
+    a, b = -27 * known.c4[rows], -54 * known.c6[rows]
+    for part, found in trace_tables.look_up_traces(a, b, primes[2:]):
+        traces[rows[part], 2 : len(primes)] = found
+        columns, cusps = np.divmod(np.flatnonzero(found.T == trace_tables.CUSP), len(found))
+        traces[rows[part][cusps], columns + 2] = 0
+        _redo_if_not_minimal(traces, rows[part][cusps], columns + 2, models, known, primes)
+
+
+def _count_traces(p: int) -> np.ndarray:
+    """a_p of every model over F_p, indexed by its five coefficients."""
+    a1, a2, a3, a4, a6, x, y = np.indices((p,) * 7)
+    on_curve = (y * y + a1 * x * y + a3 * y - x**3 - a2 * x * x - a4 * x - a6) % p == 0
+    return p - on_curve.sum((-2, -1))
+
+
+def _redo_if_not_minimal(
+    traces: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    models: np.ndarray,
+    known: Invariants,
+    primes: np.ndarray,
+) -> None:
+    """Hand PARI the entries where p⁴ | c4, p⁶ | c6 and p¹² | Δ, as in any non-minimal model."""
+    for values, weight in zip(known, (4, 6, 12), strict=True):
+        divisible = values[rows] % (primes.astype(object) ** weight)[columns] == 0
+        rows, columns = rows[divisible], columns[divisible]
+    for column in np.unique(columns):
+        one = slice(column, column + 1)
+        _fill_from_pari(traces[:, one], rows[columns == column], models, primes[one])
+
+
+def _fill_from_pari(
+    traces: np.ndarray, rows: np.ndarray, models: np.ndarray, primes: np.ndarray
+) -> None:
+    if not (len(rows) and len(primes)):
+        return
+    grid = pari()(_PARI_GRID)
+    width = min(len(primes), _PARI_CALLS_PER_BATCH)
+    height = _PARI_CALLS_PER_BATCH // width
+    for left, top in itertools.product(range(0, len(primes), width), range(0, len(rows), height)):
+        batch, columns = rows[top : top + height], slice(left, left + width)
+        found = grid(models[batch].tolist(), primes[columns].tolist()).python_list_small()
+        traces[batch, columns] = np.reshape(found, (len(batch), -1))
