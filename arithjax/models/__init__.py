@@ -1,0 +1,1 @@
+"""Flax modules. Each is called as ``model(x, train=...)`` and returns float32 outputs."""
