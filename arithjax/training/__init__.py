@@ -1,0 +1,1 @@
+"""The one trainer, with its checkpoints, metrics and saliency. It knows no number theory."""

@@ -1,0 +1,66 @@
+"""Data parallelism: every device holds everything, and takes its share of each batch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import psutil
+from jax import lax
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from arithjax.errors import InputError
+
+DEVICE_AXIS = "devices"
+
+
+def replicate(tree: Any) -> Any:
+    """Put a copy of each array on every device. The arrays gain no device axis."""
+    return jax.device_put(tree, sharding())
+
+
+def compile_for_all_devices(
+    function: Callable[..., Any], *example_args: Any, donate: tuple[int, ...] = ()
+) -> Callable[..., Any]:
+    """``pmap`` and compile a function whose arguments and results are the same on every device."""
+    # pmap counts the devices from a mapped argument, so it gets one that nothing reads.
+    devices = jax.device_put(np.zeros(jax.device_count(), np.int32), sharding(DEVICE_AXIS))
+    mapped: Any = jax.pmap(
+        lambda *args: function(*args[:-1]),
+        DEVICE_AXIS,
+        in_axes=(*(None for _ in example_args), 0),
+        out_axes=None,
+        donate_argnums=donate,
+    )
+    compiled = mapped.lower(*example_args, devices).compile()
+    _require_memory(compiled.memory_analysis().temp_size_in_bytes)
+    return lambda *args: compiled(*args, devices)
+
+
+def require_even_shares(batch_size: int) -> None:
+    if batch_size % (devices := jax.device_count()):
+        raise InputError(
+            f"batch_size is {batch_size}, but must be a multiple of the {devices} devices."
+        )
+
+
+def own_positions(batch_size: int) -> jax.Array:
+    """The positions in a batch that fall to this device."""
+    share = batch_size // lax.axis_size(DEVICE_AXIS)
+    return lax.axis_index(DEVICE_AXIS) * share + jnp.arange(share, dtype=jnp.int32)
+
+
+def _require_memory(bytes_per_device: int) -> None:
+    # An accelerator reports a lack of memory itself, whereas the system just kills a process.
+    needed = bytes_per_device * jax.local_device_count()
+    if jax.default_backend() == "cpu" and needed > 0.9 * (total := psutil.virtual_memory().total):
+        raise InputError(
+            f"One batch needs {needed / 1e9:.1f} GB, too much of this machine's "
+            f"{total / 1e9:.1f} GB. Lower batch_size or num_primes."
+        )
+
+
+def sharding(*axes: str) -> NamedSharding:
+    """Arrays split over all devices along the named axes; with none, whole on each device."""
+    return NamedSharding(Mesh(np.array(jax.devices()), (DEVICE_AXIS,)), PartitionSpec(*axes))

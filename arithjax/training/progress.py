@@ -1,0 +1,26 @@
+"""Progress bars on standard error, with examples a second and time left."""
+
+import sys
+
+from tqdm import tqdm
+
+_SECONDS_BETWEEN_LOGGED_UPDATES = 20
+
+
+def progress_bar(activity: str, total: int, done: int = 0, *, transient: bool = False) -> tqdm:
+    """A bar that counts examples. A transient one shows only while a slow activity lasts."""
+    interval = 0.2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOGGED_UPDATES
+    return tqdm(
+        desc=activity,
+        total=total,
+        initial=done,
+        unit=" examples",
+        unit_scale=True,
+        smoothing=0.05,
+        miniters=1,
+        mininterval=interval,
+        maxinterval=interval,
+        delay=max(interval, 2) if transient else 0,
+        leave=not transient,
+        dynamic_ncols=True,
+    )
