@@ -1,0 +1,1 @@
+"""Users' files, as curves or traces. Their text is parsed, never evaluated."""

@@ -1,0 +1,106 @@
+"""Text as rows of cells: delimited lines, or one bracketed list of rows."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from arithjax.errors import InputError
+
+MAX_DIGITS = 4000
+MAX_NESTING = 8
+
+_TYPED_CHARACTERS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "“": '"', "”": '"'})
+_COMMENT = re.compile(r"^[ \t\"]*(?:#|\\\\|//).*", re.MULTILINE)
+_QUOTED = r'"(?:[^"]|"")*"'
+_LIST_START = re.compile(r"\A\s*\[(?=\s*[\[\"'])|^(?:data\s*:?=\s*\{?\s*)\[", re.MULTILINE)
+_TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
+_INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
+# 1.000 is left out, since it may be a thousand.
+_DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)\.[0-9]{0,20}(?:[eE][+-]?[0-9]{1,2})?")
+
+Cell = int | str | list[Any]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[Cell]
+
+
+class LineError(InputError):
+    """A fault on one line. The reader of the file adds the file's name."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+
+
+def split_rows(text: str) -> list[Row]:
+    """The rows that are neither blank nor comments. Whole numbers become integers."""
+    text = _COMMENT.sub("", text.translate(_TYPED_CHARACTERS))
+    if start := _LIST_START.search(text):
+        first_line = text.count("\n", 0, start.end()) + 1
+        tokens = (match[0] for match in _TOKEN.finditer(text, start.end()))
+        rows = _parse_list(tokens, first_line, depth=1)[0]
+        if not start[0].startswith("data") and any(token.strip(";\n") for token in tokens):
+            raise LineError(first_line, "there is more text after the list that starts here.")
+        return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in rows]
+    lines = enumerate(text.split("\n"), 1)
+    return [Row(number, cells) for number, line in lines if (cells := _split_line(line, number))]
+
+
+def _split_line(line: str, number: int) -> list[Cell]:
+    # Delimiters inside quotes and brackets are hidden while the line is cut.
+    hidden = re.sub(rf"{_QUOTED}|\[(?:[^\[\]]|\[[^\[\]]*\])*\]", lambda m: "_" * len(m[0]), line)
+    if delimiter := next((mark for mark in "\t;," if mark in hidden.rstrip(" \t;,")), None):
+        pieces = re.finditer(f"(?:^|(?<={delimiter}))[^{delimiter}]*", hidden)
+    else:
+        pieces = re.finditer(r"[^\s;,]+", hidden)
+    cells = [_cell(line[piece.start() : piece.end()], number, depth=0) for piece in pieces]
+    while cells and cells[-1] == "":
+        cells.pop()
+    return cells
+
+
+def _cell(text: str, line: int, depth: int) -> Cell:
+    text = text.strip()
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+        text = text[1:-1].replace('""', '"').strip()
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if text.startswith("["):
+        tokens = (match[0] for match in _TOKEN.finditer(text, 1))
+        entries = _parse_list(tokens, line, depth + 1)[0]
+        if next(tokens, None) is not None:
+            raise LineError(line, "there is text right after a closing bracket.")
+        return [cell for _, cell in entries]
+    if _DECIMAL.fullmatch(text):
+        value = Decimal(text)
+        has_every_digit = int(value.as_tuple().exponent) <= 0 and abs(value) < 2**53
+        if has_every_digit and value == int(value):
+            return int(value)
+    return text
+
+
+def _parse_list(tokens: Iterator[str], line: int, depth: int) -> tuple[list[tuple[int, Cell]], int]:
+    """The entries up to the closing bracket, each with its line, and that bracket's line."""
+    if depth > MAX_NESTING:
+        raise LineError(line, f"brackets are nested more than {MAX_NESTING} deep.")
+    entries: list[tuple[int, Cell]] = []
+    first_line, awaits_entry = line, True
+    for token in tokens:
+        if token == "]":
+            return entries, line
+        if token == "\n":
+            line += 1
+        elif token in ",;":
+            if awaits_entry:
+                raise LineError(line, "a list has an empty entry.")
+            awaits_entry = True
+        elif token == "[":
+            inner, end = _parse_list(tokens, line, depth + 1)
+            entries.append((line, [cell for _, cell in inner]))
+            line, awaits_entry = end, False
+        else:
+            entries.append((line, _cell(token, line, depth)))
+            awaits_entry = False
+    raise LineError(first_line, "a bracket is never closed.")

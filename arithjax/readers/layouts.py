@@ -1,0 +1,246 @@
+"""What rows of cells mean: labels, Weierstrass coefficients or traces."""
+
+import logging
+import re
+from typing import Literal, NamedTuple
+
+from arithjax.curves.primes import first_primes
+from arithjax.readers.cells import MAX_DIGITS, Cell, LineError, Row
+
+logger = logging.getLogger("arithjax")
+
+CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}")
+_LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
+_NUMBER_LIKE = re.compile(r"[+-]?[0-9][0-9.,/ ]*(?:[eE][+-]?[0-9]+)?")
+_TRACE_COLUMN = re.compile(r"(?:ap?|p)?([0-9]{1,9})")
+_MODEL_COLUMNS = (
+    ["a1", "a2", "a3", "a4", "a6"],
+    ["w1", "w2", "w3", "w4", "w6"],
+    ["a4", "a6"],
+    ["a", "b"],
+)
+_LIST_COLUMNS = {
+    "ainvs",
+    "ainvariants",
+    "coefficients",
+    "weierstrassequation",
+    "ap",
+    "aplist",
+    "traces",
+}
+_LABEL_COLUMNS = (
+    "label",
+    "cremonalabel",
+    "clabel",
+    "lmfdblabel",
+    "curve",
+    "name",
+    "id",
+    "index",
+    "",
+)
+_OTHER_COLUMNS = {"conductor", "n", "rank", "torsion", "cm", "class", "isogenyclass", "lmfdbiso"}
+
+
+class Entry(NamedTuple):
+    """One row. A "label" entry has no values, and the label of any other may be empty."""
+
+    line: int
+    kind: Literal["label", "curve", "traces"]
+    label: str
+    values: list[int]
+
+
+def interpret(rows: list[Row]) -> list[Entry]:
+    """An entry for each row of data, after any title and header."""
+    start = next((i for i, row in enumerate(rows) if _is_data(row.cells)), len(rows))
+    titles, rows = rows[:start], rows[start:]
+    if not rows:
+        return []
+    header = titles.pop() if titles and _is_header(titles[-1], rows) else None
+    for title in titles:
+        logger.info("Line %d is taken as a title.", title.line)
+    if (column := _one_sequence(rows)) is not None:
+        return [Entry(rows[0].line, "traces", "", column)]
+    if not header:
+        return [_entry(row) for row in rows]
+    names = [_column_name(cell) for cell in header.cells]
+    label, columns = _choose_columns(names, header.line)
+    return [_entry_under_header(row, len(names), label, columns) for row in rows]
+
+
+def _is_data(cells: list[Cell]) -> bool:
+    numbers = sorted(cell for cell in cells if isinstance(cell, int))
+    if len(numbers) > 5 and numbers in (
+        list(range(len(numbers))),
+        first_primes(len(numbers)).tolist(),
+    ):
+        return False  # A header of column numbers, or of primes.
+    texts = [cell.lower() for cell in cells if isinstance(cell, str) and cell]
+    has_label = any(CREMONA_LABEL.fullmatch(t) or _LMFDB_LABEL.fullmatch(t) for t in texts[:1])
+    numeric = sum(bool(_NUMBER_LIKE.fullmatch(text) or text in "+-") for text in texts)
+    has_list = any(isinstance(cell, list) for cell in cells)
+    return has_label or has_list or len(numbers) + numeric > len(texts) - numeric
+
+
+def _is_header(row: Row, data: list[Row]) -> bool:
+    """A title is narrower than the data, or wider and with no column name that we know."""
+    known = {*_LABEL_COLUMNS, *_LIST_COLUMNS, *_OTHER_COLUMNS, "a2", "a4"} - {"", "curve"}
+    surplus = len(row.cells) - len(data[0].cells)
+    return surplus == 0 or (surplus > 0 and any(_column_name(cell) in known for cell in row.cells))
+
+
+def as_text(cell: Cell) -> str:
+    return str(cell).replace(" ", "") if isinstance(cell, list) else str(cell)
+
+
+def _column_name(cell: Cell) -> str:
+    name = str(cell)
+    if name.startswith("=HYPERLINK("):  # The LMFDB's header: the name is the link's text.
+        name = name.rpartition(",")[2]
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def _one_sequence(rows: list[Row]) -> list[int] | None:
+    """The traces of a file with a line for each prime, as "a_p" or as "p, a_p"."""
+    if len(rows) < 3 or any(
+        len(row.cells) > 2 or not isinstance(row.cells[0], int) for row in rows
+    ):
+        return None
+    is_bare = all(len(row.cells) == 1 for row in rows)
+    if not is_bare:
+        if [row.cells[0] for row in rows[:2]] not in ([2, 3], [2, 5], [3, 5]):
+            return None
+        for row, p in zip(rows, first_primes(len(rows)).tolist(), strict=True):
+            if row.cells[0] != p or len(row.cells) < 2:
+                raise LineError(
+                    row.line,
+                    f"expected the prime {p} and its trace. If these pairs are curves, write each "
+                    "as [a4, a6].",
+                )
+    return [_integers(row.cells[-1:], row.line)[0] for row in rows]
+
+
+def _choose_columns(names: list[str], line: int) -> tuple[int | None, list[int]]:
+    """The positions of the label and of the values."""
+    label = next((names.index(name) for name in _LABEL_COLUMNS if name in names), None)
+    numbered = {
+        i: int(m[1]) for i, name in enumerate(names) if (m := _TRACE_COLUMN.fullmatch(name))
+    }
+    for model in _MODEL_COLUMNS:
+        if set(model) <= set(names) and len(numbered) <= len(model):
+            return label, [names.index(name) for name in model]
+    if lists := [i for i, name in enumerate(names) if name in _LIST_COLUMNS]:
+        return label, lists[:1]
+    numbers = list(numbered.values())
+    if not numbers:
+        unknown = [
+            i for i, name in enumerate(names) if name not in {*_OTHER_COLUMNS, *_LABEL_COLUMNS}
+        ]
+        # A few unknown columns beside a label are more likely invariants than coefficients.
+        return label, unknown if label is None or len(unknown) > 5 else []
+    if sorted(numbers) == first_primes(len(numbers)).tolist():
+        return label, sorted(numbered, key=numbered.__getitem__)
+    if numbers != list(range(len(numbers))):
+        raise LineError(
+            line,
+            "the header's numbered columns are not the primes 2, 3, 5, … without a gap. Give a "
+            "column for each prime, the bad ones included.",
+        )
+    return label, list(numbered)
+
+
+def _entry_under_header(row: Row, width: int, label: int | None, columns: list[int]) -> Entry:
+    if len(row.cells) > width:
+        raise LineError(row.line, f"there are {len(row.cells)} cells, but the header has {width}.")
+    cells = row.cells + [""] * (width - len(row.cells))
+    name = "" if label is None else as_text(cells[label])
+    values = [cells[i] for i in columns]
+    if not values:
+        return _label_entry(row.line, name)
+    if len(values) == 2 and all(isinstance(value, int) for value in values):
+        values = [values]
+    entry = _entry(Row(row.line, values))
+    return entry._replace(label=name) if name and entry.kind != "label" else entry
+
+
+def _entry(row: Row) -> Entry:
+    line, cells = row
+    match cells:
+        case [int(conductor), str(letters), int(number), list(model), *_]:  # ecdata's allcurves
+            return _values_entry(line, f"{conductor}{letters}{number}", model)
+        case [int(conductor), str(letters), *traces] if len(traces) > 5 and letters.isalpha():
+            return _aplist_entry(line, conductor, letters, traces)
+
+    has_label = isinstance(cells[0], str) and not _NUMBER_LIKE.fullmatch(cells[0])
+    label, rest = (str(cells[0]), cells[1:]) if has_label else ("", cells)
+    lists = [cell for cell in rest if isinstance(cell, list)]
+    if lists:
+        # Among other columns a pair may be the torsion, so only a longer list counts.
+        candidates = lists if len(rest) == 1 else [cell for cell in lists if len(cell) >= 5]
+        if len(candidates) != 1:
+            raise LineError(line, "no single list holds the curve. Add a header with 'ainvs'.")
+        return _values_entry(line, label, candidates[0])
+    if not rest:
+        return _label_entry(line, label)
+    if label and (len(rest) == 2 or (len(rest) == 5 and not _is_reduced(rest))):
+        raise LineError(
+            line,
+            "the numbers after this label may be coefficients or other invariants. Put "
+            "coefficients in brackets, or add a header such as label,a1,a2,a3,a4,a6.",
+        )
+    return _values_entry(line, label, rest)
+
+
+def _is_reduced(model: list[Cell]) -> bool:
+    """Whether a1, a2 and a3 are as in the tables' models."""
+    return model[0] in (0, 1) and model[1] in (-1, 0, 1) and model[2] in (0, 1)
+
+
+def _label_entry(line: int, label: str) -> Entry:
+    if _LMFDB_LABEL.fullmatch(label):
+        raise LineError(
+            line,
+            f"{label} is an LMFDB label, and the tables use Cremona's, which differ in letter and "
+            "number. Give the Cremona label or the coefficients.",
+        )
+    if not CREMONA_LABEL.fullmatch(label.lower()):
+        raise LineError(
+            line,
+            f"{label[:40]!r} is not a Cremona label such as 11a1, a list [a1,a2,a3,a4,a6] or a row "
+            "of traces.",
+        )
+    return Entry(line, "label", label.lower(), [])
+
+
+def _values_entry(line: int, label: str, cells: list[Cell]) -> Entry:
+    values = _integers(cells, line)
+    if len(values) in (2, 5):
+        return Entry(line, "curve", label, [0] * (5 - len(values)) + values)
+    if len(values) < 5:
+        raise LineError(
+            line, f"{len(values)} numbers are neither a curve (5 or 2) nor traces (6 or more)."
+        )
+    return Entry(line, "traces", label, values)
+
+
+def _aplist_entry(line: int, conductor: int, letters: str, cells: list[Cell]) -> Entry:
+    """In ecdata's aplist a bad prime has its Atkin–Lehner sign, and any above 100 comes last."""
+    cells = [cell for cell in cells if not re.fullmatch(r"[+-]\([0-9]+\)", str(cell))]
+    traces: list[Cell] = [
+        (0 if conductor % p**2 == 0 else -int(f"{cell}1")) if cell in ("+", "-") else cell
+        for cell, p in zip(cells, first_primes(max(len(cells), 1)).tolist(), strict=False)
+    ]
+    return Entry(line, "traces", f"{conductor}{letters}", _integers(traces, line))
+
+
+def _integers(cells: list[Cell], line: int) -> list[int]:
+    for cell in cells:
+        if not isinstance(cell, int):
+            found = "an empty cell" if cell == "" else repr(str(cell)[:40])
+            raise LineError(
+                line,
+                f"{found} stands where a whole number belongs. Write it in full, in at most "
+                f"{MAX_DIGITS:,} digits with no separators.",
+            )
+    return [cell for cell in cells if isinstance(cell, int)]
