@@ -1,0 +1,5 @@
+import sys
+
+from arithjax.cli import main
+
+sys.exit(main())

@@ -1,0 +1,77 @@
+"""The curves and the fakes that a config asks for. Only traces are kept, as int16."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from ml_collections import ConfigDict
+
+from arithjax.curves.cremona import Curves, concatenate, cremona_curves
+from arithjax.curves.null_models import NULL_MODELS
+from arithjax.curves.traces import frobenius_traces
+from arithjax.errors import InputError
+from arithjax.experiments.splits import sample_families, split_masks
+from arithjax.training.task import Examples
+
+
+class CurveSet(NamedTuple):
+    """Curves with their traces."""
+
+    curves: Curves
+    traces: np.ndarray
+
+    def where(self, mask: np.ndarray) -> "CurveSet":
+        return CurveSet(self.curves[mask], self.traces[mask])
+
+
+def conductor_ranges(config: ConfigDict) -> list[tuple[int, int]]:
+    """The ranges from which the config's splits are drawn."""
+    return [(config.min_conductor, config.max_conductor), *config.get("extra_ranges", ())]
+
+
+def load_curves(config: ConfigDict, ranges: Sequence[Sequence[int]], fraction: float) -> CurveSet:
+    """The curves in the conductor ranges that the config's protocol admits."""
+    curves = concatenate([cremona_curves(low, high) for low, high in ranges])
+    if not config.include_cm:
+        curves = curves[~curves.has_cm]
+    if config.one_curve_per_class:
+        curves = curves.one_per_isogeny_class()
+    curves = sample_families(curves, fraction, config.seed)
+    if not len(curves):
+        spans = ", ".join(f"{low:,} to {high:,}" for low, high in ranges)
+        raise InputError(
+            f"There are no curves to use with conductor {spans} at a fraction of {fraction:g}. "
+            "Widen the range or raise the fraction."
+        )
+    return CurveSet(curves, frobenius_traces(curves.ainvs, config.num_primes).astype(np.int16))
+
+
+def split_curves(config: ConfigDict, data: CurveSet) -> dict[str, CurveSet]:
+    """The config's "train", "validation" (unless its fraction is 0) and "test" curves."""
+    masks = split_masks(
+        data.curves, config.split, config.validation_fraction, config.test_fraction, config.seed
+    )
+    for name, mask in masks.items():
+        if not mask.any():
+            raise InputError(
+                f"{len(mask)} curves are too few to fill the {name} split. Widen the conductor "
+                "range or raise data_fraction."
+            )
+    return {name: data.where(mask) for name, mask in masks.items()}
+
+
+def discrimination_splits(config: ConfigDict) -> dict[str, CurveSet]:
+    return split_curves(config, load_curves(config, conductor_ranges(config), config.data_fraction))
+
+
+def against_fakes(config: ConfigDict, real: np.ndarray, name: str) -> Examples:
+    """The real traces, labelled 1, and then fakes, labelled 0, which are fresh for each name."""
+    count = max(round(config.fakes_per_curve * len(real)), 1)
+    key = jax.random.fold_in(jax.random.key(config.seed), zlib.crc32(name.encode()))
+    fakes = NULL_MODELS[config.null_model](key, count, jnp.asarray(real))
+    return Examples(
+        np.concatenate([real, fakes]), np.repeat(np.array([1, 0], np.int8), [len(real), count])
+    )

@@ -1,0 +1,69 @@
+"""The inputs of the compact models: fixed functions of the traces, in named groups."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from arithjax.curves.congruences import least_discriminant, residue_shares
+from arithjax.curves.dirichlet_series import smoothed_sums
+from arithjax.curves.twists import normalise_traces
+from arithjax.training.progress import progress_bar
+
+_ROWS_PER_CALL = 256
+
+
+@dataclasses.dataclass(frozen=True)
+class Features:
+    """Its fields are those of the config. A row holds every group, side by side."""
+
+    num_primes: int
+    leading_traces: int
+    moduli: tuple[int, ...]
+    max_discriminant: int
+    num_scales: int
+    doubtful_primes: int
+
+    def groups(self, traces: jax.Array) -> dict[str, jax.Array]:
+        """Each group as (curves, features), with values of order 1. The sums come last."""
+        groups = {"leading traces": 2 * normalise_traces(traces)[:, : self.leading_traces]}
+        groups |= {f"residues mod {m}": residue_shares(traces, m) for m in self.moduli}
+        if self.max_discriminant:
+            size, witnesses = least_discriminant(traces, self.max_discriminant)
+            found, bits = (size > 0).astype(jnp.float32), witnesses.astype(jnp.float32)
+            evidence = found * (bits - jnp.log2(jnp.maximum(size, 1).astype(jnp.float32)))
+            groups["discriminant"] = jnp.stack([4 * found - 2, evidence / 8], axis=1)
+        sums = smoothed_sums(traces, self.num_scales, self.doubtful_primes)
+        return groups | {"smoothed sums": sums.reshape(len(traces), -1)}
+
+    @functools.cached_property
+    def columns(self) -> dict[str, slice]:
+        """Where each group lies in a row."""
+        one_curve = jax.ShapeDtypeStruct((1, self.num_primes), np.int16)
+        shapes = jax.eval_shape(lambda x: collections.OrderedDict(self.groups(x)), one_curve)
+        edges = itertools.accumulate((shape.shape[1] for shape in shapes.values()), initial=0)
+        return dict(zip(shapes, itertools.starmap(slice, itertools.pairwise(edges)), strict=True))
+
+    def encode(self, traces: np.ndarray) -> np.ndarray:
+        """Traces (curves, primes) as rows of float32."""
+        rows = np.empty((len(traces), self.columns["smoothed sums"].stop), np.float32)
+        with progress_bar("features", len(traces), transient=True) as bar:
+            for start in range(0, len(traces), _ROWS_PER_CALL):
+                part = traces[start : start + _ROWS_PER_CALL]
+                padded = np.pad(part, [(0, _ROWS_PER_CALL - len(part)), (0, 0)])
+                rows[start : start + len(part)] = np.asarray(self._rows(padded))[: len(part)]
+                bar.update(len(part))
+        return rows
+
+    def model_inputs(self, rows: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """Rows as ``CompactNet`` takes them."""
+        sums = self.columns["smoothed sums"]
+        return rows[:, : sums.start], rows[:, sums].reshape(len(rows), -1, self.num_scales)
+
+    @functools.partial(jax.jit, static_argnums=0)
+    def _rows(self, traces: jax.Array) -> jax.Array:
+        return jnp.concatenate(list(self.groups(traces).values()), axis=1)

@@ -1,0 +1,113 @@
+"""From a config to a model with its inputs, loss and optimiser."""
+
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from ml_collections import ConfigDict
+
+from arithjax.curves.characters import character_values
+from arithjax.curves.twists import normalise_traces, twist, twist_field
+from arithjax.experiments.features import Features
+from arithjax.models.cnn import ConvNet
+from arithjax.models.compact import CompactNet
+from arithjax.training.classification import BinaryClassification, Classification
+from arithjax.training.devices import DEVICE_AXIS
+from arithjax.training.evaluation import predict
+from arithjax.training.task import Examples, Objective, Task, Variables
+from arithjax.training.trainer import Schedule, Trained, train
+
+
+@dataclasses.dataclass(frozen=True)
+class Learner:
+    """A task whose rows are the traces themselves or, if it has ``features``, those."""
+
+    task: Task
+    schedule: Schedule
+    features: Features | None = None
+
+    def encode(self, traces: np.ndarray) -> np.ndarray:
+        return self.features.encode(traces) if self.features else traces
+
+    def fit(self, examples: dict[str, Examples], checkpoint_folder: Path) -> Trained:
+        """Train, and score the validation split after each epoch.
+
+        The paper's protocol has none and follows the test split. Nothing is chosen on either.
+        """
+        watched = watched_split(examples)
+        training, monitored = (
+            Examples(self.encode(examples[name].rows), examples[name].labels)
+            for name in ("train", watched)
+        )
+        return train(self.task, training, {watched: monitored}, self.schedule, checkpoint_folder)
+
+    def logits(self, variables: Variables, traces: np.ndarray) -> np.ndarray:
+        return predict(self.task, variables, self.encode(traces), self.schedule.batch_size)
+
+
+def watched_split(examples: dict[str, Examples]) -> str:
+    return "validation" if "validation" in examples else "test"
+
+
+def make_learner(config: ConfigDict, num_examples: int) -> Learner:
+    """``num_examples``, the size of the training split, sets the length of any rate schedule."""
+    schedule = Schedule(
+        config.seed,
+        config.num_epochs,
+        config.batch_size,
+        config.checkpoint_seconds,
+        config.get("calibration_batches", 0),
+    )
+    objective: Objective
+    if config.experiment == "rank":
+        outputs, objective = config.max_rank + 1, Classification()
+    else:
+        outputs, objective = 1, BinaryClassification(config.positive_weight)
+
+    if config.model == "compact":
+        settings = {field.name: config[field.name] for field in dataclasses.fields(Features)}
+        settings["moduli"] = tuple(config.moduli)
+        features = Features(**settings)
+        compact = CompactNet(outputs, config.width, config.depth, jnp.dtype(config.dtype))
+        steps = config.num_epochs * (num_examples // config.batch_size)
+        rate = optax.warmup_cosine_decay_schedule(0, config.learning_rate, steps // 20, steps + 1)
+        optimiser = optax.chain(
+            optax.clip_by_global_norm(1.0), optax.adamw(rate, weight_decay=config.weight_decay)
+        )
+        return Learner(
+            Task(compact, features.model_inputs, objective, optimiser), schedule, features
+        )
+
+    cnn = ConvNet(
+        outputs=outputs,
+        channels=tuple(config.channels),
+        dropout_rate=config.dropout_rate,
+        dtype=jnp.dtype(config.dtype),
+        axis_name=DEVICE_AXIS,
+        tuned=config.tuned,
+    )
+    return Learner(
+        Task(cnn, _cnn_inputs(config), objective, optax.adam(config.learning_rate)), schedule
+    )
+
+
+def _cnn_inputs(config: ConfigDict) -> Callable[[Any], jax.Array]:
+    size = config.num_primes
+    if config.model == "traces1d":  # The field's first column: R under the trivial character.
+        return lambda traces: twist_field(traces, 1)[..., 0]
+    if config.multipliers == "characters":
+        return lambda traces: twist_field(traces, size)
+    phases = random_phases(size, config.seed)
+    return lambda traces: twist(normalise_traces(traces), phases)
+
+
+def random_phases(size: int, seed: int) -> np.ndarray:
+    """The table of χ(p) with random arguments. Its zeros and its trivial first column stay."""
+    turns = np.random.RandomState(seed).uniform(size=(size, size))  # A stream that never changes.
+    turns[:, 0] = 0
+    return abs(character_values(size, size)) * np.exp(2j * np.pi * turns)

@@ -1,0 +1,1 @@
+"""One short file per experiment, each with ``get_config(variant)``."""

@@ -1,0 +1,40 @@
+"""Our own model for curves against noise: a small network over arithmetic features of 100 traces.
+
+    python launch.py --config=configs/compact.py[:quick]
+    python launch.py --config=configs/compact.py --config.null_model=random_signs
+
+It takes a few minutes on two cores, under the sound protocol. docs/results.md has its scores.
+"""
+
+from ml_collections import ConfigDict
+
+from arithjax.configs import transfer, twist2d
+from arithjax.experiments.protocols import apply_variant
+
+QUICK = {"data_fraction": 0.2, "transfer_fraction": 0.05}
+
+
+def use_compact_model(config: ConfigDict) -> ConfigDict:
+    """Replace the CNN's fields by the compact model's."""
+    del config.multipliers, config.channels, config.dropout_rate, config.tuned
+    del config.calibration_batches, config.max_saliency_curves
+    config.model = "compact"
+    config.leading_traces = 8
+    config.moduli = (2, 3, 4, 5, 7, 8)
+    config.max_discriminant = 2**17
+    config.num_scales = 24
+    config.doubtful_primes = 3
+    config.width = 64
+    config.depth = 2
+    config.learning_rate = 3e-3
+    config.weight_decay = 0.05
+    return config
+
+
+def get_config(variant: str = "") -> ConfigDict:
+    config = use_compact_model(twist2d.get_config())
+    config.num_epochs = 10
+    config.positive_weight = 1.0
+    config.transfer_ranges = transfer.RANGES
+    config.transfer_fraction = 1.0
+    return apply_variant(config, variant, quick=QUICK)

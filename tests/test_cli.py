@@ -1,0 +1,69 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import arithjax
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(arithjax, name)) for name in arithjax.__all__)
+
+
+def test_help_needs_no_jax(python):
+    output, imports = python("-X", "importtime", "-m", "arithjax", "--help").communicate()
+    assert "murmuration" in output and "argparse" in imports and " jax\n" not in imports
+
+
+def test_traces_of_a_label(cli):
+    assert cli("traces", "11a1", "--num-primes", 4)[:2] == (
+        0,
+        "label,a_2,a_3,a_5,a_7\n11a1,-2,-1,1,-2\n",
+    )
+
+
+def test_standard_input_and_labels_that_look_like_formulas(python):
+    process = python("-m", "arithjax", "traces", "-", "--num-primes=2")
+    output, _ = process.communicate('"=1+1",0,0,1,-1,0\n')
+    assert list(csv.reader(io.StringIO(output)))[1] == ["'=1+1", "-2", "-3"]
+
+
+def test_the_twist_image(cli, tmp_path):
+    assert cli("image", "11a3", "--size", 30, "--output", tmp_path / "a.png")[0] == 0
+    expected = arithjax.twist_image(arithjax.frobenius_traces([[0, -1, 1, 0, 0]], 30)[0], 30)
+    np.testing.assert_array_equal(Image.open(tmp_path / "a.png"), expected)
+
+
+def test_the_family_image_has_a_row_for_each_class(cli, tmp_path):
+    cli("image", "--conductors", 1, 53, "--ranks", 1, "--size", 2, "--output", tmp_path / "a.png")
+    # 37a, 43a and 53a have (a_2, a_3) = (−2, −3), (−2, −2) and (−1, −3).
+    assert np.array(Image.open(tmp_path / "a.png")).tolist() == [[217, 237], [217, 201], [172, 237]]
+
+
+def test_the_murmuration_plots_each_ranks_mean(cli, tmp_path, monkeypatch):
+    saved = []
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, _: saved.append(figure))
+    cli("murmuration", "--conductors", 37, 53, "--num-primes", 2, "--output", tmp_path / "a.png")
+    _, rank_one = saved[0].axes[0].collections
+    np.testing.assert_allclose(rank_one.get_offsets(), [[2, -5 / 3], [3, -8 / 3]])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["traces", "missing.csv"], "missing.csv is no file"),
+        (["traces", "11a1", "--num-primes", "0"], "num_primes must be"),
+        (["traces", "[1,1,1,1,1,1]"], "traces already"),
+        (["image", "11.a3", "--output", "a.png"], "LMFDB label"),
+        (["image", "11a3", "--output", "a.jpg"], "must name a .png"),
+        (["image", "11a3", "--size", "100000", "--output", "a.png"], "--size must be"),
+        (["image", "--conductors", "1", "10", "--output", "a.png"], "No curve has"),
+        (["predict", ".", "11a1"], "not a run folder"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(cli, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    code, output, messages = cli(*arguments)
+    assert (code, output, messages.count("\n")) == (2, "", 1) and message in messages
