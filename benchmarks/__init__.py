@@ -1,0 +1,1 @@
+"""Speed beside the peers, in one run: python -m benchmarks."""
