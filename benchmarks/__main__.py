@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(suites)} (default: all)")
     parser.add_argument("--size", type=int, default=100)
-    parser.add_argument("--batch-size", type=int, default=64)
+    parser.add_argument("--batch-size", type=int, default=256)
     parser.add_argument(
         "--cases", nargs="+", default=["arithjax", "flax", "torch", "torch_channels_last"]
     )

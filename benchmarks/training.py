@@ -12,7 +12,7 @@ import numpy as np
 
 from arithjax.training.allocator import keep_freed_memory
 
-_WARM_UP_STEPS, _TIMED_STEPS = 2, 7
+_WARM_UP_STEPS, _TIMED_STEPS = 2, 5
 
 
 def flax_step(size: int, batch_size: int, *, tuned: bool) -> Callable[[], object]:

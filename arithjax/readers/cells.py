@@ -11,13 +11,14 @@ MAX_DIGITS = 4000
 MAX_NESTING = 8
 
 _TYPED_CHARACTERS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "“": '"', "”": '"'})
-_COMMENT = re.compile(r"^[ \t\"]*(?:#|\\\\|//).*", re.MULTILINE)
+# A spreadsheet's #N/A or #REF! is no comment.
+_COMMENT = re.compile(r"^[ \t\"]*(?:#(?![A-Z/0]+[!?]|N/A)|\\\\|//|```).*", re.MULTILINE)
 _QUOTED = r'"(?:[^"]|"")*"'
 _LIST_START = re.compile(r"\A\s*\[(?=\s*[\[\"'])|^(?:data\s*:?=\s*\{?\s*)\[", re.MULTILINE)
 _TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
 _INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
 # 1.000 is left out, since it may be a thousand.
-_DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)\.[0-9]{0,20}(?:[eE][+-]?[0-9]{1,2})?")
+_DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)(?:\.[0-9]{0,20})?(?:[eE][+-]?[0-9]{1,2})?")
 
 Cell = int | str | list[Any]
 
@@ -45,7 +46,25 @@ def split_rows(text: str) -> list[Row]:
             raise LineError(first_line, "there is more text after the list that starts here.")
         return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in rows]
     lines = enumerate(text.split("\n"), 1)
-    return [Row(number, cells) for number, line in lines if (cells := _split_line(line, number))]
+    rows = [Row(number, cells) for number, line in lines if (cells := _split_line(line, number))]
+    return _without_empty_columns(rows)
+
+
+def _without_empty_columns(rows: list[Row]) -> list[Row]:
+    """Without a header only leading columns go, since an inner one may be a lost trace."""
+    if not any("" in row.cells for row in rows):
+        return rows
+    width = max(len(row.cells) for row in rows)
+    table = [row for row in rows if len(row.cells) > 1]
+    filled = {i for row in table for i, cell in enumerate(row.cells) if cell != ""}
+    has_header = any(
+        len(cells) == width and all(isinstance(c, str) for c in cells) for _, cells in table
+    )
+    kept = filled if has_header else range(min(filled), width)
+    return [
+        Row(line, [cell for i, cell in enumerate(cells) if i in kept or len(cells) == 1])
+        for line, cells in rows
+    ]
 
 
 def _split_line(line: str, number: int) -> list[Cell]:

@@ -2,51 +2,25 @@
 
 import logging
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from arithjax.curves.primes import first_primes
 from arithjax.readers.cells import MAX_DIGITS, Cell, LineError, Row
+from arithjax.readers.columns import Columns, Kind, choose_columns, is_header
 
 logger = logging.getLogger("arithjax")
 
-CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}")
+_CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}")
 _LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
+_TORSION_PAIRS = ([2, 2], [2, 4], [2, 6], [2, 8])
 _NUMBER_LIKE = re.compile(r"[+-]?[0-9][0-9.,/ ]*(?:[eE][+-]?[0-9]+)?")
-_TRACE_COLUMN = re.compile(r"(?:ap?|p)?([0-9]{1,9})")
-_MODEL_COLUMNS = (
-    ["a1", "a2", "a3", "a4", "a6"],
-    ["w1", "w2", "w3", "w4", "w6"],
-    ["a4", "a6"],
-    ["a", "b"],
-)
-_LIST_COLUMNS = {
-    "ainvs",
-    "ainvariants",
-    "coefficients",
-    "weierstrassequation",
-    "ap",
-    "aplist",
-    "traces",
-}
-_LABEL_COLUMNS = (
-    "label",
-    "cremonalabel",
-    "clabel",
-    "lmfdblabel",
-    "curve",
-    "name",
-    "id",
-    "index",
-    "",
-)
-_OTHER_COLUMNS = {"conductor", "n", "rank", "torsion", "cm", "class", "isogenyclass", "lmfdbiso"}
 
 
 class Entry(NamedTuple):
     """One row. A "label" entry has no values, and the label of any other may be empty."""
 
     line: int
-    kind: Literal["label", "curve", "traces"]
+    kind: Kind
     label: str
     values: list[int]
 
@@ -57,16 +31,15 @@ def interpret(rows: list[Row]) -> list[Entry]:
     titles, rows = rows[:start], rows[start:]
     if not rows:
         return []
-    header = titles.pop() if titles and _is_header(titles[-1], rows) else None
+    header = titles.pop() if titles and is_header(titles[-1], rows[0]) else None
     for title in titles:
         logger.info("Line %d is taken as a title.", title.line)
     if (column := _one_sequence(rows)) is not None:
         return [Entry(rows[0].line, "traces", "", column)]
     if not header:
         return [_entry(row) for row in rows]
-    names = [_column_name(cell) for cell in header.cells]
-    label, columns = _choose_columns(names, header.line)
-    return [_entry_under_header(row, len(names), label, columns) for row in rows]
+    columns = choose_columns(header, rows[0])
+    return [_entry_under_header(row, len(header.cells), columns) for row in rows]
 
 
 def _is_data(cells: list[Cell]) -> bool:
@@ -77,28 +50,18 @@ def _is_data(cells: list[Cell]) -> bool:
     ):
         return False  # A header of column numbers, or of primes.
     texts = [cell.lower() for cell in cells if isinstance(cell, str) and cell]
-    has_label = any(CREMONA_LABEL.fullmatch(t) or _LMFDB_LABEL.fullmatch(t) for t in texts[:1])
+    has_label = any(map(_is_label, texts[:1]))
     numeric = sum(bool(_NUMBER_LIKE.fullmatch(text) or text in "+-") for text in texts)
     has_list = any(isinstance(cell, list) for cell in cells)
     return has_label or has_list or len(numbers) + numeric > len(texts) - numeric
 
 
-def _is_header(row: Row, data: list[Row]) -> bool:
-    """A title is narrower than the data, or wider and with no column name that we know."""
-    known = {*_LABEL_COLUMNS, *_LIST_COLUMNS, *_OTHER_COLUMNS, "a2", "a4"} - {"", "curve"}
-    surplus = len(row.cells) - len(data[0].cells)
-    return surplus == 0 or (surplus > 0 and any(_column_name(cell) in known for cell in row.cells))
+def _is_label(text: str) -> bool:
+    return bool(_CREMONA_LABEL.fullmatch(text.lower()) or _LMFDB_LABEL.fullmatch(text))
 
 
 def as_text(cell: Cell) -> str:
     return str(cell).replace(" ", "") if isinstance(cell, list) else str(cell)
-
-
-def _column_name(cell: Cell) -> str:
-    name = str(cell)
-    if name.startswith("=HYPERLINK("):  # The LMFDB's header: the name is the link's text.
-        name = name.rpartition(",")[2]
-    return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def _one_sequence(rows: list[Row]) -> list[int] | None:
@@ -121,47 +84,23 @@ def _one_sequence(rows: list[Row]) -> list[int] | None:
     return [_integers(row.cells[-1:], row.line)[0] for row in rows]
 
 
-def _choose_columns(names: list[str], line: int) -> tuple[int | None, list[int]]:
-    """The positions of the label and of the values."""
-    label = next((names.index(name) for name in _LABEL_COLUMNS if name in names), None)
-    numbered = {
-        i: int(m[1]) for i, name in enumerate(names) if (m := _TRACE_COLUMN.fullmatch(name))
-    }
-    for model in _MODEL_COLUMNS:
-        if set(model) <= set(names) and len(numbered) <= len(model):
-            return label, [names.index(name) for name in model]
-    if lists := [i for i, name in enumerate(names) if name in _LIST_COLUMNS]:
-        return label, lists[:1]
-    numbers = list(numbered.values())
-    if not numbers:
-        unknown = [
-            i for i, name in enumerate(names) if name not in {*_OTHER_COLUMNS, *_LABEL_COLUMNS}
-        ]
-        # A few unknown columns beside a label are more likely invariants than coefficients.
-        return label, unknown if label is None or len(unknown) > 5 else []
-    if sorted(numbers) == first_primes(len(numbers)).tolist():
-        return label, sorted(numbered, key=numbered.__getitem__)
-    if numbers != list(range(len(numbers))):
-        raise LineError(
-            line,
-            "the header's numbered columns are not the primes 2, 3, 5, … without a gap. Give a "
-            "column for each prime, the bad ones included.",
-        )
-    return label, list(numbered)
-
-
-def _entry_under_header(row: Row, width: int, label: int | None, columns: list[int]) -> Entry:
+def _entry_under_header(row: Row, width: int, columns: Columns) -> Entry:
     if len(row.cells) > width:
         raise LineError(row.line, f"there are {len(row.cells)} cells, but the header has {width}.")
     cells = row.cells + [""] * (width - len(row.cells))
-    name = "" if label is None else as_text(cells[label])
-    values = [cells[i] for i in columns]
-    if not values:
-        return _label_entry(row.line, name)
-    if len(values) == 2 and all(isinstance(value, int) for value in values):
-        values = [values]
-    entry = _entry(Row(row.line, values))
-    return entry._replace(label=name) if name and entry.kind != "label" else entry
+    label = "" if columns.label is None else as_text(cells[columns.label])
+    values = [cells[i] for i in columns.values]
+    lists = [value for value in values if isinstance(value, list)]
+    if columns.kind:
+        return _values_entry(row.line, label, lists[0] if lists else values, columns.kind)
+    if lists:
+        return _entry(Row(row.line, [label, *lists] if _is_label(label) else lists))._replace(
+            label=label
+        )
+    # A few unknown columns beside a curve's label are more likely invariants than coefficients.
+    if not values or (len(values) <= 5 and _is_label(label)):
+        return _label_entry(row.line, label)
+    return _values_entry(row.line, label, values)
 
 
 def _entry(row: Row) -> Entry:
@@ -176,8 +115,9 @@ def _entry(row: Row) -> Entry:
     label, rest = (str(cells[0]), cells[1:]) if has_label else ("", cells)
     lists = [cell for cell in rest if isinstance(cell, list)]
     if lists:
-        # Among other columns a pair may be the torsion, so only a longer list counts.
-        candidates = lists if len(rest) == 1 else [cell for cell in lists if len(cell) >= 5]
+        # A pair may be the torsion subgroup, unless it stands alone and cannot be.
+        is_alone = len(rest) == 1 and not (_is_label(label) and rest[0] in _TORSION_PAIRS)
+        candidates = lists if is_alone else [cell for cell in lists if len(cell) >= 5]
         if len(candidates) != 1:
             raise LineError(line, "no single list holds the curve. Add a header with 'ainvs'.")
         return _values_entry(line, label, candidates[0])
@@ -204,7 +144,7 @@ def _label_entry(line: int, label: str) -> Entry:
             f"{label} is an LMFDB label, and the tables use Cremona's, which differ in letter and "
             "number. Give the Cremona label or the coefficients.",
         )
-    if not CREMONA_LABEL.fullmatch(label.lower()):
+    if not _CREMONA_LABEL.fullmatch(label.lower()):
         raise LineError(
             line,
             f"{label[:40]!r} is not a Cremona label such as 11a1, a list [a1,a2,a3,a4,a6] or a row "
@@ -213,15 +153,15 @@ def _label_entry(line: int, label: str) -> Entry:
     return Entry(line, "label", label.lower(), [])
 
 
-def _values_entry(line: int, label: str, cells: list[Cell]) -> Entry:
+def _values_entry(line: int, label: str, cells: list[Cell], kind: Kind | None = None) -> Entry:
+    if label.lower() in ("total", "sum", "mean", "average"):
+        raise LineError(line, f"the row {label!r} looks like a summary of the others. Remove it.")
     values = _integers(cells, line)
-    if len(values) in (2, 5):
-        return Entry(line, "curve", label, [0] * (5 - len(values)) + values)
-    if len(values) < 5:
-        raise LineError(
-            line, f"{len(values)} numbers are neither a curve (5 or 2) nor traces (6 or more)."
-        )
-    return Entry(line, "traces", label, values)
+    if kind == "traces" or (kind is None and len(values) > 5):
+        return Entry(line, "traces", label, values)
+    if len(values) not in (2, 5):
+        raise LineError(line, f"{len(values)} numbers are not a curve, which takes 5 or 2.")
+    return Entry(line, "curve", label, [0] * (5 - len(values)) + values)
 
 
 def _aplist_entry(line: int, conductor: int, letters: str, cells: list[Cell]) -> Entry:

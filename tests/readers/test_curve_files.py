@@ -65,6 +65,13 @@ def test_one_sequence_down_the_page(text):
     assert parse_curves(text).values.tolist() == TRACES[:1]
 
 
+def test_a_header_settles_what_five_numbers_are():
+    assert not parse_curves("a_2,a_3,a_5,a_7,a_11\n0,0,1,-1,0").holds_curves
+    assert parse_curves("```\n,a1,a2,,a3,a4,a6\n,0,0,,1,-1E+00,0\n```").values.tolist() == [
+        [0, 0, 1, -1, 0]
+    ]
+
+
 def test_short_models_and_additive_primes():
     assert parse_curves(f"[-1, 0]\n{10**200} 7").values.tolist() == [
         [0, 0, 0, -1, 0],
@@ -109,7 +116,12 @@ def test_npy_is_never_unpickled(tmp_path):
         ("1,1,1,1,1,1\n11a1", "line 2: this row has a curve"),
         ("a_2,a_3,a_5,a_7,a_13,a_17\n1,1,1,1,1,1", "not the primes"),
         ("2,1\n3,1\n5,1\n11,1", "line 4: expected the prime 7"),
-        ("1,2,3", "neither a curve"),
+        ("1,2,3", "not a curve"),
+        ("label,a_2,a_3,a_5,a_7,a_11,a_13\nE,NaN,1,1,1,1,1", "'NaN' stands"),
+        ("name,a4,a6\nE,1,1\nTotal,1,1", "line 3: the row 'Total'"),
+        ("15.a5\t[2, 4]", "no single list holds the curve"),
+        ("label,group\n15.a5,[2,4]", "no single list holds the curve"),
+        ("11a1\n#N/A", "line 2: '#N/A' is not"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_named(text, message):
