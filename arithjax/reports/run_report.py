@@ -91,7 +91,14 @@ def _training_section(results: Results) -> Section:
         f"Learning curves, as in the paper's Figure {number}. The training figures are gathered "
         "from each epoch's batches as the model changes, with any dropout on."
     )
-    return Section("Training", [Picture("learning_curves", figure, caption)])
+    parts: list[Part] = [Picture("learning_curves", figure, caption)]
+    if results["config"].get("calibration_batches") == 0:
+        parts.append(
+            "As in the paper, BatchNorm's running statistics are used as training leaves them. They "
+            "lag behind the parameters, so held-out scores can swing widely between epochs. "
+            "calibration_batches=32 refreshes them first, and changes no parameter."
+        )
+    return Section("Training", parts)
 
 
 def _transfer_section(results: Results) -> Section:

@@ -44,7 +44,7 @@ def _heat_map(panel: SubFigure, values: np.ndarray) -> None:
         np.unique(np.linspace(0, n - 1, _TICKS).round().astype(int)) for n in values.shape
     )
     main.set_yticks(rows, [str(p) for p in primes[rows]])
-    main.set_xticks(columns, [characters[i].label for i in columns], rotation=60)
+    main.set_xticks(columns, [characters[i].label for i in columns], rotation=90)
     main.set(xlabel="character χ (Conrey label)", ylabel="prime p")
 
     by_character, real = values.mean(0), [i for i, c in enumerate(characters) if c.is_real]
