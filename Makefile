@@ -1,4 +1,6 @@
-PYTHON ?= $(shell command -v python3 python3.12 python3.11 | head -n 1)
+# The first of these that is Python 3.11 or later.
+PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
+	$$python -c 'import tomllib' 2>/dev/null && break; done; echo $$python)
 VENV ?= .venv
 BIN := $(VENV)/bin
 

@@ -40,7 +40,7 @@ def explain(
     if learner.features:
         watched = examples[watched_split(examples)]
         results["reliance"] = reliance(learner, learner.features, trained.variables, watched)
-    if not config.get("max_saliency_curves"):
+    if learner.features or not config.max_saliency_curves:
         return Outcome(results, {})
 
     # As in the paper, the mean runs over the real curves of every split.

@@ -19,6 +19,7 @@ _TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
 _INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
 # 1.000 is left out, since it may be a thousand.
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)(?:\.[0-9]{0,20})?(?:[eE][+-]?[0-9]{1,2})?")
+_SMALL: dict[str, "Cell"] = {str(n): n for n in range(-999, 1000)}  # Most traces, parsed already.
 
 Cell = int | str | list[Any]
 
@@ -71,10 +72,14 @@ def _split_line(line: str, number: int) -> list[Cell]:
     # Delimiters inside quotes and brackets are hidden while the line is cut.
     hidden = re.sub(rf"{_QUOTED}|\[(?:[^\[\]]|\[[^\[\]]*\])*\]", lambda m: "_" * len(m[0]), line)
     if delimiter := next((mark for mark in "\t;," if mark in hidden.rstrip(" \t;,")), None):
-        pieces = re.finditer(f"(?:^|(?<={delimiter}))[^{delimiter}]*", hidden)
+        piece = f"(?:^|(?<={delimiter}))[^{delimiter}]*"
     else:
-        pieces = re.finditer(r"[^\s;,]+", hidden)
-    cells = [_cell(line[piece.start() : piece.end()], number, depth=0) for piece in pieces]
+        piece = r"[^\s;,]+"
+    if hidden == line:
+        texts = re.findall(piece, line)
+    else:
+        texts = [line[match.start() : match.end()] for match in re.finditer(piece, hidden)]
+    cells = [_SMALL[text] if text in _SMALL else _cell(text, number, depth=0) for text in texts]
     while cells and cells[-1] == "":
         cells.pop()
     return cells

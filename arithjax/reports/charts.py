@@ -62,7 +62,7 @@ def confusion_matrices(matrices: Mapping[str, Any], classes: Sequence[str]) -> F
 def score_bars(scores: Mapping[str, Mapping[str, Results]], metrics: Sequence[str]) -> Figure:
     """``scores[series][group]`` as horizontal bars with intervals, a panel for each metric."""
     groups = list(dict.fromkeys(group for series in scores.values() for group in series))
-    figure = new_figure(11, 1.5 + 0.2 * len(groups) * (len(scores) + 1))
+    figure = new_figure(11, 1.3 + 0.16 * len(groups) * (len(scores) + 1))
     panels = figure.subplots(1, len(metrics), sharey=True, squeeze=False)[0]
     thickness = 1 / (len(scores) + 1)
     for axes, metric in zip(panels, metrics, strict=True):

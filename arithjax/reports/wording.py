@@ -33,7 +33,8 @@ RELATIVE_NAMES = {
 }
 INTERVALS = (
     "Brackets give 95% bootstrap intervals over the test examples, with each twist family drawn "
-    "whole. They do not cover the variation between training seeds."
+    "whole. They do not cover the variation between training seeds. With no error at all an "
+    "interval shrinks to a point, although a rate of about three errors in the test set would fit."
 )
 
 # The least that the paper's own runs use.
@@ -45,7 +46,7 @@ def with_interval(score: Results, metric: str) -> str:
     if metric not in score:
         return "–"
     interval = score.get("intervals", {}).get(metric)
-    return f"{score[metric]:.4f}" + (" [{:.3f}, {:.3f}]".format(*interval) if interval else "")
+    return f"{score[metric]:.4f}" + (" [{:.4f}, {:.4f}]".format(*interval) if interval else "")
 
 
 def held_out_score(results: Results) -> dict[str, Any]:

@@ -147,6 +147,7 @@ def _run(
             if step % steps_per_epoch == 0:
                 state = calibrate(state, order(epoch))
                 scores = {name: score(state.variables) for name, score in scorers.items()}
+                _require_finite(scores, "held-out loss", step, checkpoints)
                 state = _finish_epoch(task, state, steps_per_epoch, scores, record)
             stopping = stop.is_set()
             overdue = time.monotonic() - saved_at >= schedule.checkpoint_seconds
