@@ -7,9 +7,8 @@ from PIL import Image
 
 from arithjax.curves.cremona import Curves, cremona_curves
 from arithjax.curves.images import family_image, twist_image
-from arithjax.curves.primes import check_count
 from arithjax.curves.traces import frobenius_traces
-from arithjax.errors import InputError
+from arithjax.errors import InputError, check_count
 from arithjax.readers.curve_files import parse_argument
 
 _MAX_TWIST_SIZE = 4096

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arithjax.curves.primes import (
-    check_count,
     conrey_generator,
     factorise,
     first_primes,
     powers_mod,
 )
+from arithjax.errors import check_count
 
 MAX_CHARACTERS = 10_000
 

@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from arithjax.curves.pari import pari
-from arithjax.curves.primes import check_count
 from arithjax.curves.weierstrass import j_invariants
-from arithjax.errors import InputError
+from arithjax.errors import InputError, check_count
 
 MAX_CONDUCTOR = 499_999
 _CONDUCTORS_PER_FILE = 1000

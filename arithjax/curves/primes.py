@@ -3,21 +3,12 @@
 import functools
 import itertools
 import math
-import numbers
 
 import numpy as np
 
-from arithjax.errors import InputError
+from arithjax.errors import check_count
 
 MAX_PRIMES = 10_000_000  # Up to here every trace fits int16.
-
-
-def check_count(name: str, value: int, minimum: int, maximum: int) -> None:
-    """Refuse ``value`` unless it is a whole number in the closed range."""
-    if not isinstance(value, numbers.Integral) or not minimum <= value <= maximum:
-        raise InputError(
-            f"{name} must be a whole number from {minimum:,} to {maximum:,}, not {value!r}."
-        )
 
 
 def first_primes(num_primes: int) -> np.ndarray:

@@ -9,7 +9,8 @@ from jax import lax
 from jax.typing import DTypeLike
 
 from arithjax.curves.hasse import hasse_bounds
-from arithjax.curves.primes import check_count, first_primes
+from arithjax.curves.primes import first_primes
+from arithjax.errors import check_count
 
 _DRAWS_PER_BATCH = 2**18
 

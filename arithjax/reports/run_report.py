@@ -94,7 +94,7 @@ def _training_section(results: Results) -> Section:
     parts: list[Part] = [Picture("learning_curves", figure, caption)]
     if results["config"].get("calibration_batches") == 0:
         parts.append(
-            "As in the paper, BatchNorm's running statistics are used as training leaves them. They "
+            "As in the paper, BatchNorm uses its running statistics as training leaves them. They "
             "lag behind the parameters, so held-out scores can swing widely between epochs. "
             "calibration_batches=32 refreshes them first, and changes no parameter."
         )

@@ -1,0 +1,167 @@
+"""A truncated q-series with exact rational coefficients. FLINT does the arithmetic."""
+
+import contextlib
+import dataclasses
+import math
+import numbers
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import ctx, fmpq, fmpq_poly, fmpq_series
+
+from arithjax.errors import InputError, check_count
+
+MAX_TERMS = 1_000_000
+
+Real = int | float | Fraction
+
+
+@dataclasses.dataclass(frozen=True)
+class QSeries:
+    """q^leading_exponent · (polynomial + O(q^num_terms)). The first coefficients may be 0.
+
+    Series multiply, divide and take real powers, and those of equal weight add and subtract.
+    """
+
+    polynomial: fmpq_poly
+    num_terms: int
+    leading_exponent: Fraction
+    weight: Fraction
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "polynomial", self.polynomial.truncate(self.num_terms))
+
+    @property
+    def coefficients(self) -> list[int | Fraction]:
+        """All ``num_terms`` of them, each an ``int`` if it is whole."""
+        known = (self.polynomial[n] for n in range(self.num_terms))
+        return [int(c.p) if c.q == 1 else Fraction(int(c.p), int(c.q)) for c in known]
+
+    def log_magnitudes(self) -> np.ndarray:
+        """log |c| in float64, however large c is, and −∞ exactly where c = 0."""
+        scale = math.log(int(self.polynomial.denom()))
+        numerators = [abs(int(c)) for c in self.polynomial.numer().coeffs()]
+        logs = [math.log(c) - scale if c else -math.inf for c in numerators]
+        return np.array(logs + [-math.inf] * (self.num_terms - len(logs)))
+
+    def unit_vector(self) -> np.ndarray:
+        """The coefficients in float64, scaled to length 1 without overflow."""
+        coefficients = self.coefficients
+        if not (largest := max(map(abs, coefficients))):
+            raise InputError("A series that is 0 to all known orders has no unit vector.")
+        scaled = np.array([float(c / largest) for c in coefficients])
+        return scaled / np.linalg.norm(scaled)
+
+    def derivative(self) -> "QSeries":
+        """q·d/dq, which raises the weight by 2 and is quasimodular in general."""
+        polynomial = self.polynomial.derivative().left_shift(1)
+        polynomial += self.polynomial * as_fmpq(self.leading_exponent)
+        return dataclasses.replace(self, polynomial=polynomial, weight=self.weight + 2)
+
+    def at_power(self, n: int) -> "QSeries":
+        """The series at qⁿ, that is f(nτ), to the same number of terms."""
+        check_count("n", n, 1, MAX_TERMS)
+        known = self.polynomial.truncate(math.ceil(self.num_terms / n))
+        polynomial = fmpq_poly(known.numer().inflate(n), known.denom())
+        return QSeries(polynomial, self.num_terms, n * self.leading_exponent, self.weight)
+
+    def __mul__(self, other: "QSeries | Real") -> "QSeries":
+        if not isinstance(other, QSeries):
+            return dataclasses.replace(self, polynomial=self.polynomial * as_fmpq(exact(other)))
+        num_terms = min(self.num_terms, other.num_terms)
+        return QSeries(
+            self.polynomial.mul_low(other.polynomial, num_terms),
+            num_terms,
+            self.leading_exponent + other.leading_exponent,
+            self.weight + other.weight,
+        )
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: "QSeries | Real") -> "QSeries":
+        return self * (other if isinstance(other, QSeries) else exact(other)) ** -1
+
+    def __pow__(self, power: Real) -> "QSeries":
+        power = exact(power)
+        if power.denominator == 1 and power >= 0:
+            base, polynomial = self, self.polynomial.pow_trunc(int(power), self.num_terms)
+        else:
+            base = self._without_leading_zeros()
+            polynomial = _power_of_unit(base.polynomial, power, base.num_terms)
+        return QSeries(
+            polynomial, base.num_terms, power * base.leading_exponent, power * base.weight
+        )
+
+    def __add__(self, other: "QSeries") -> "QSeries":
+        low, high = sorted((self, other), key=lambda series: series.leading_exponent)
+        gap = high.leading_exponent - low.leading_exponent
+        if gap.denominator != 1 or low.weight != high.weight:
+            raise InputError(
+                "Series add only with equal weights, and exponents a whole number apart."
+            )
+        polynomial = low.polynomial + high.polynomial.left_shift(min(int(gap), low.num_terms))
+        num_terms = min(low.num_terms, high.num_terms + int(gap))
+        return QSeries(polynomial, num_terms, low.leading_exponent, low.weight)
+
+    def __sub__(self, other: "QSeries") -> "QSeries":
+        return self + -1 * other
+
+    def _without_leading_zeros(self) -> "QSeries":
+        zeros = next((n for n in range(self.num_terms) if self.polynomial[n] != 0), None)
+        if zeros is None:
+            raise InputError("A series that is 0 to all known orders has no inverse or root.")
+        polynomial = self.polynomial.right_shift(zeros)
+        return QSeries(
+            polynomial, self.num_terms - zeros, self.leading_exponent + zeros, self.weight
+        )
+
+
+def series_of(
+    terms: dict[int, Any], num_terms: int, leading_exponent: Real, weight: Real
+) -> QSeries:
+    """The series with the given coefficient at each position, and 0 at the others."""
+    polynomial = fmpq_poly([terms.get(n, 0) for n in range(num_terms)])
+    return QSeries(polynomial, num_terms, exact(leading_exponent), exact(weight))
+
+
+def check_terms(num_terms: int) -> None:
+    check_count("num_terms", num_terms, 1, MAX_TERMS)
+
+
+def exact(value: Real) -> Fraction:
+    """A float stands for the decimal that it prints as, so 0.1 is 1/10."""
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise InputError(f"Expected an integer, a Fraction or a finite float, not {value!r}.")
+    return Fraction(str(value))
+
+
+def as_fmpq(value: Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def _power_of_unit(polynomial: fmpq_poly, power: Fraction, num_terms: int) -> fmpq_poly:
+    if power.denominator != 1 and polynomial[0] != 1:
+        raise InputError(
+            f"The power {power} needs a first coefficient of 1, not {polynomial[0]}. Divide by it."
+        )
+    with _series_precision(num_terms):
+        series = fmpq_series(polynomial, prec=num_terms)
+        if power.denominator == 1:
+            result = series.inv() ** -int(power)
+        else:
+            result = (series.log() * as_fmpq(power)).exp()
+    return fmpq_poly(result.coeffs())
+
+
+@contextlib.contextmanager
+def _series_precision(num_terms: int) -> Iterator[None]:
+    """FLINT cuts every power series at a global length, which is the user's to keep."""
+    previous, ctx.cap = ctx.cap, num_terms
+    try:
+        yield
+    finally:
+        ctx.cap = previous
