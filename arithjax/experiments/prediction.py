@@ -46,6 +46,8 @@ def predict_traces(run_dir: str | Path, traces: Any) -> dict[str, np.ndarray]:
     sample = Examples(learner.encode(traces[:1]), np.zeros(1, np.int8))
     variables = trained_variables(learner.task, sample, run_dir / run_folder.CHECKPOINTS)
     logits = learner.logits(variables, traces)
+    if not run_folder.is_finished(run_dir, config):
+        logger.warning("The run has not finished, so this is its latest checkpoint's verdict.")
     spans = ", ".join(f"{low:,} to {high:,}" for low, high in conductor_ranges(config))
     logger.info("The model was trained on conductors %s. Its answers are not proofs.", spans)
 

@@ -39,21 +39,22 @@ def interpret(rows: list[Row]) -> list[Entry]:
     if not header:
         return [_entry(row) for row in rows]
     columns = choose_columns(header, rows[0])
+    if not columns.kind:
+        logger.info("Line %d is taken as a header.", header.line)
     return [_entry_under_header(row, len(header.cells), columns) for row in rows]
 
 
 def _is_data(cells: list[Cell]) -> bool:
-    numbers = sorted(cell for cell in cells if isinstance(cell, int))
-    if len(numbers) > 5 and numbers in (
-        list(range(len(numbers))),
-        first_primes(len(numbers)).tolist(),
-    ):
+    numbers = [cell for cell in cells if isinstance(cell, int)]
+    count = len(numbers)
+    if count > 5 and (numbers == list(range(count)) or set(numbers) == set(first_primes(count))):
         return False  # A header of column numbers, or of primes.
     texts = [cell.lower() for cell in cells if isinstance(cell, str) and cell]
-    has_label = any(map(_is_label, texts[:1]))
+    # A lone word that starts with a digit is a mistyped label, which must not pass for a title.
+    has_label = any(_is_label(t) or (len(cells) == 1 and t[0].isdigit()) for t in texts[:1])
     numeric = sum(bool(_NUMBER_LIKE.fullmatch(text) or text in "+-") for text in texts)
     has_list = any(isinstance(cell, list) for cell in cells)
-    return has_label or has_list or len(numbers) + numeric > len(texts) - numeric
+    return has_label or has_list or count + numeric > len(texts) - numeric
 
 
 def _is_label(text: str) -> bool:

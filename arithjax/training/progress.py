@@ -16,7 +16,7 @@ def progress_bar(activity: str, total: int, done: int = 0, *, transient: bool = 
         initial=done,
         unit=" examples",
         unit_scale=True,
-        smoothing=0.05,
+        smoothing=0.2,
         miniters=1,
         mininterval=interval,
         maxinterval=interval,

@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import logging
-import math
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -20,6 +19,7 @@ from arithjax.training.checkpoints import Checkpoints, Record
 from arithjax.training.devices import compile_for_all_devices, replicate, require_even_shares
 from arithjax.training.evaluation import make_predictor
 from arithjax.training.interrupts import stop_requests
+from arithjax.training.pace import Pace
 from arithjax.training.progress import progress_bar
 from arithjax.training.step import (
     TrainState,
@@ -31,11 +31,6 @@ from arithjax.training.step import (
 from arithjax.training.task import Examples, Task, Variables
 
 logger = logging.getLogger("arithjax")
-
-# Steps are queued for about this long before the host waits and looks at the loss.
-_BURST_SECONDS = 0.25
-_SECONDS_BEFORE_FORECAST = 12
-_HOUR = 3600
 
 
 @dataclasses.dataclass(frozen=True)
@@ -123,7 +118,7 @@ def _run(
     advance = compile_for_all_devices(step_function, state, examples, order(0), donate=(0,))
     calibrate = _calibrator(task, state, examples, order(0), schedule)
     scorers = {name: _scorer(task, state, data, batch_size) for name, data in monitored.items()}
-    pace, saved_at = _Pace(), time.monotonic()
+    pace, saved_at = Pace(), time.monotonic()
 
     with (
         stop_requests() as stop,
@@ -158,29 +153,6 @@ def _run(
             if stopping:
                 raise RunStoppedError(f"Stopped and saved at step {step:,}. Run again to resume.")
     return state
-
-
-@dataclasses.dataclass
-class _Pace:
-    """The best speed seen, since the first steps are slow. It sizes bursts and makes a forecast."""
-
-    step_seconds: float = math.inf
-    elapsed: float = 0.0
-
-    def burst_length(self) -> int:
-        return max(int(_BURST_SECONDS / self.step_seconds), 1)
-
-    def note(self, steps: int, seconds: float, steps_left: int) -> None:
-        forecast_due = self.elapsed < _SECONDS_BEFORE_FORECAST <= self.elapsed + seconds
-        self.elapsed += seconds
-        self.step_seconds = min(self.step_seconds, seconds / steps)
-        hours = steps_left * self.step_seconds / _HOUR
-        if forecast_due and hours >= 1:
-            logger.warning(
-                "At this speed training will take about %.1f more hours. It saves as it goes, and "
-                "the same command resumes it. For a run of a few minutes add :quick to the config.",
-                hours,
-            )
 
 
 def _steps_per_epoch(count: int, batch_size: int) -> int:

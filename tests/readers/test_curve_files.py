@@ -72,6 +72,10 @@ def test_a_header_settles_what_five_numbers_are():
     ]
 
 
+def test_traces_that_resemble_column_numbers_are_no_header():
+    assert len(parse_curves("1,0,2,3,4,5\n1,1,1,1,1,1").labels) == 2
+
+
 def test_short_models_and_additive_primes():
     assert parse_curves(f"[-1, 0]\n{10**200} 7").values.tolist() == [
         [0, 0, 0, -1, 0],
@@ -121,6 +125,7 @@ def test_npy_is_never_unpickled(tmp_path):
         ("name,a4,a6\nE,1,1\nTotal,1,1", "line 3: the row 'Total'"),
         ("15.a5\t[2, 4]", "no single list holds the curve"),
         ("label,group\n15.a5,[2,4]", "no single list holds the curve"),
+        ("11-a1\n37a1", "line 1: '11-a1' is not"),
         ("11a1\n#N/A", "line 2: '#N/A' is not"),
     ],
 )

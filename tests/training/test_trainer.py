@@ -13,6 +13,7 @@ import pytest
 from arithjax.errors import InputError, RunStoppedError
 from arithjax.training import trainer
 from arithjax.training.checkpoints import Checkpoints
+from arithjax.training.pace import Pace
 from arithjax.training.step import epoch_order
 from tests.training.toy import BATCH, TASK, TRAIN, everything, fit, toy_examples, toy_task
 
@@ -76,7 +77,7 @@ def test_a_signal_saves_mid_epoch_and_the_run_resumes_exactly(
 ):
     handler = signal.getsignal(number)
     with monkeypatch.context() as patch:
-        patch.setattr(trainer._Pace, "note", lambda *_: os.kill(os.getpid(), number))
+        patch.setattr(Pace, "note", lambda *_: os.kill(os.getpid(), number))
         with pytest.raises(RunStoppedError, match="saved at step 1"):
             fit(tmp_path, 3)
     assert signal.getsignal(number) == handler
@@ -84,7 +85,7 @@ def test_a_signal_saves_mid_epoch_and_the_run_resumes_exactly(
 
 
 def test_checkpoints_come_by_elapsed_time_and_at_the_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer, "_BURST_SECONDS", 0)
+    monkeypatch.setattr(Pace, "burst_length", lambda _: 1)
     fit(tmp_path / "often", 1, checkpoint_seconds=0)
     fit(tmp_path / "seldom", 1, checkpoint_seconds=1e6)
     assert saved_steps(tmp_path / "often") == [3, 4]
@@ -95,7 +96,7 @@ def test_checkpoints_come_by_elapsed_time_and_at_the_end(tmp_path, monkeypatch):
 def test_a_non_finite_value_stops_the_run_and_keeps_the_last_good_checkpoint(
     tmp_path, monkeypatch, fault
 ):
-    monkeypatch.setattr(trainer, "_BURST_SECONDS", 0)
+    monkeypatch.setattr(Pace, "burst_length", lambda _: 1)
     task, examples = TASK, TRAIN._replace(rows=TRAIN.rows.copy())
     if fault == "loss":
         examples.rows[epoch_order(0, 0, 70)[2 * BATCH]] = np.nan
@@ -155,8 +156,8 @@ def test_a_run_of_hours_is_announced_once(monkeypatch, steps_left, warnings):
     monkeypatch.setattr(
         logging.getLogger("arithjax"), "warning", lambda text, *a: messages.append(text % a)
     )
-    pace = trainer._Pace()
-    for seconds in (9, 1.8, 1.8, 1.8, 1.8):
+    pace = Pace()
+    for seconds in (9, 7, 1.8, 1.8, 1.8):
         pace.note(1, seconds, steps_left)
     assert len(messages) == warnings
     assert all("50.0 more hours" in message and ":quick" in message for message in messages)
