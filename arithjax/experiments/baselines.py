@@ -34,9 +34,12 @@ def lookup_of_sizes(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:
 
 
 def even_share(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:
-    """A curve is whatever has enough even traces."""
-    threshold = _best_threshold(train.labels, (train.rows % 2 == 0).sum(1))
-    return (rows % 2 == 0).sum(1) - threshold + 0.5
+    """A curve is whatever has a number of even traces that was common among training curves."""
+    train_counts, counts = ((traces % 2 == 0).sum(1) for traces in (train.rows, rows))
+    size = rows.shape[1] + 1
+    curves, total = (np.bincount(train_counts, w, size) for w in (train.labels, None))
+    chances = (curves + 0.5) / (total + 1)
+    return chances[counts] - np.nextafter(_best_threshold(train.labels, chances[train_counts]), 0)
 
 
 def boosted_trees(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:

@@ -123,6 +123,12 @@ def test_baselines(sound):
     assert baselines.lookup_of_sizes(known, rows, 0).tolist() == [1, 1, -1]
 
 
+def test_the_even_share_finds_curves_on_either_side_of_the_fakes():
+    rows = (np.arange(10) >= np.array([[2], [2], [5], [5], [5], [9]])).astype(int)
+    labels = np.array([1, 1, 0, 0, 0, 1])
+    np.testing.assert_array_equal(baselines.even_share(Examples(rows, labels), rows, 0) > 0, labels)
+
+
 def test_intervals_match_the_binomial_and_widen_for_families():
     found = np.arange(1600) < 1200
     for family_size in (1, 4):
