@@ -2,7 +2,7 @@
 
     python launch.py --config=configs/rank.py[:paper|:quick]
 
-The full run takes about six hours on two cores. The paper's accuracy approaches 100%.
+The full run takes some hours on two cores. The paper's accuracy approaches 100%.
 """
 
 from ml_collections import ConfigDict

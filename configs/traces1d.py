@@ -2,7 +2,7 @@
 
     python launch.py --config=configs/traces1d.py[:paper|:quick]
 
-The full run takes about two hours on two cores. The paper finds it weaker than the 2d CNN.
+The full run takes some hours on two cores. The paper finds it weaker than the 2d CNN.
 """
 
 from ml_collections import ConfigDict

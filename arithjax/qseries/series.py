@@ -49,7 +49,7 @@ class QSeries:
     def unit_vector(self) -> np.ndarray:
         """The coefficients in float64, scaled to length 1 without overflow."""
         coefficients = self.coefficients
-        if not (largest := max(map(abs, coefficients))):
+        if not (largest := max(max(coefficients), -min(coefficients))):
             raise InputError("A series that is 0 to all known orders has no unit vector.")
         scaled = np.array([float(c / largest) for c in coefficients])
         return scaled / np.linalg.norm(scaled)
@@ -149,7 +149,7 @@ def _power_of_unit(polynomial: fmpq_poly, power: Fraction, num_terms: int) -> fm
             f"The power {power} needs a first coefficient of 1, not {polynomial[0]}. Divide by it."
         )
     with _series_precision(num_terms):
-        series = fmpq_series(polynomial, prec=num_terms)
+        series: Any = fmpq_series(polynomial, prec=num_terms)
         if power.denominator == 1:
             result = series.inv() ** -int(power)
         else:

@@ -42,10 +42,10 @@ def split_rows(text: str) -> list[Row]:
     if start := _LIST_START.search(text):
         first_line = text.count("\n", 0, start.end()) + 1
         tokens = (match[0] for match in _TOKEN.finditer(text, start.end()))
-        rows = _parse_list(tokens, first_line, depth=1)[0]
+        entries = _parse_list(tokens, first_line, depth=1)[0]
         if not start[0].startswith("data") and any(token.strip(";\n") for token in tokens):
             raise LineError(first_line, "there is more text after the list that starts here.")
-        return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in rows]
+        return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in entries]
     lines = enumerate(text.split("\n"), 1)
     rows = [Row(number, cells) for number, line in lines if (cells := _split_line(line, number))]
     return _without_empty_columns(rows)

@@ -95,7 +95,7 @@ def _entry_under_header(row: Row, width: int, columns: Columns) -> Entry:
     if columns.kind:
         return _values_entry(row.line, label, lists[0] if lists else values, columns.kind)
     if lists:
-        return _entry(Row(row.line, [label, *lists] if _is_label(label) else lists))._replace(
+        return _entry(Row(row.line, [label, *lists] if _is_label(label) else [*lists]))._replace(
             label=label
         )
     # A few unknown columns beside a curve's label are more likely invariants than coefficients.
