@@ -1,5 +1,6 @@
 """One report that overlays several runs, as the paper's Figures 3, 4, 6 and 8 do."""
 
+import collections
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,11 +34,11 @@ def comparison_page(
         name: by_subset["all"].mean(-1) for name, by_subset in saliency.items() if by_subset
     }:
         sections.append(_saliency_section(maps, agreement))
-    notices = [
-        f"{name}: {notice}"
-        for name, run in runs.items()
-        for notice in (*wording.reduction_notices(run["config"]), *wording.leak_notices(run))
-    ]
+    concerned = collections.defaultdict(list)
+    for name, run in runs.items():
+        for notice in (*wording.reduction_notices(run["config"]), *wording.leak_notices(run)):
+            concerned[notice].append(name)
+    notices = [f"{', '.join(names)}: {notice}" for notice, names in concerned.items()]
     return Page(f"{len(runs)} runs compared", notices, [*sections, _differences(runs)])
 
 
