@@ -8,12 +8,12 @@ import time
 if __name__ == "__main__":
     start = time.perf_counter()
     from arithjax.configs import twist2d
-    from arithjax.experiments.curve_data import against_fakes, discrimination_splits
+    from arithjax.experiments.curve_data import discrimination_examples, discrimination_splits
 
     config = twist2d.get_config(sys.argv[1])
     config.num_primes = 300
-    splits = discrimination_splits(config)
-    rows = [against_fakes(config, split.traces, name).rows for name, split in splits.items()]
+    examples = discrimination_examples(config, discrimination_splits(config))
+    rows = [split.rows for split in examples.values()]
     unit = 1 if sys.platform == "darwin" else 1024
     found = {
         "seconds": time.perf_counter() - start,

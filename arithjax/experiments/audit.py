@@ -9,9 +9,8 @@ from ml_collections import ConfigDict
 
 from arithjax.experiments import run_folder
 from arithjax.experiments.baselines import BASELINES
-from arithjax.experiments.curve_data import against_fakes, discrimination_splits
-from arithjax.experiments.leakage import leakage
-from arithjax.experiments.outcome import Outcome
+from arithjax.experiments.curve_data import discrimination_examples, discrimination_splits
+from arithjax.experiments.outcome import Outcome, describe_data
 from arithjax.experiments.protocols import ARMS
 from arithjax.experiments.scores import binary_score
 
@@ -46,13 +45,11 @@ def _arm_config(config: ConfigDict, name: str) -> ConfigDict:
 
 def _without_network(config: ConfigDict) -> dict[str, Any]:
     splits = discrimination_splits(config)
-    examples = {name: against_fakes(config, split.traces, name) for name, split in splits.items()}
+    examples = discrimination_examples(config, splits)
     test, families = examples["test"], splits["test"].curves.twist_families
     return {
         "protocol": {field: config[field] for field in ARMS["sound"]},
-        "data": {name: len(split.labels) for name, split in examples.items()},
-        "curves": {name: len(split.curves) for name, split in splits.items()},
-        "leakage": leakage(splits["train"].curves, splits["test"].curves),
+        **describe_data(splits, examples),
         "baselines": {
             name: binary_score(
                 test.labels, fit(examples["train"], test.rows, config.seed), families

@@ -67,6 +67,10 @@ def discrimination_splits(config: ConfigDict) -> dict[str, CurveSet]:
     return split_curves(config, load_curves(config, conductor_ranges(config), config.data_fraction))
 
 
+def discrimination_examples(config: ConfigDict, splits: dict[str, CurveSet]) -> dict[str, Examples]:
+    return {name: against_fakes(config, split.traces, name) for name, split in splits.items()}
+
+
 def against_fakes(config: ConfigDict, real: np.ndarray, name: str) -> Examples:
     """The real traces, labelled 1, and then fakes, labelled 0, which are fresh for each name."""
     count = max(round(config.fakes_per_curve * len(real)), 1)

@@ -11,6 +11,7 @@ from arithjax.curves.cremona import Curves, concatenate
 from arithjax.experiments.curve_data import (
     CurveSet,
     against_fakes,
+    discrimination_examples,
     discrimination_splits,
     load_curves,
 )
@@ -26,7 +27,7 @@ logger = logging.getLogger("arithjax")
 
 def run_discrimination(config: ConfigDict, workdir: Path) -> Outcome:
     splits = discrimination_splits(config)
-    examples = {name: against_fakes(config, split.traces, name) for name, split in splits.items()}
+    examples = discrimination_examples(config, splits)
     sizes = (f"{n} {len(splits[n].curves):,} of {len(e.labels):,}" for n, e in examples.items())
     logger.info("Curves among the examples: %s.", ", ".join(sizes))
     larger = {

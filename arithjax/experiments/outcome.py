@@ -22,6 +22,15 @@ class Outcome(NamedTuple):
     saliency: dict[str, np.ndarray]
 
 
+def describe_data(splits: dict[str, CurveSet], examples: dict[str, Examples]) -> dict[str, Any]:
+    """The size of each split, and how much of the test split leaks."""
+    return {
+        "data": {name: len(split.labels) for name, split in examples.items()},
+        "curves": {name: len(split.curves) for name, split in splits.items()},
+        "leakage": leakage(splits["train"].curves, splits["test"].curves),
+    }
+
+
 def explain(
     config: ConfigDict,
     learner: Learner,
@@ -31,9 +40,7 @@ def explain(
 ) -> Outcome:
     """The data's sizes and leakage, the course of training, and what the model looks at."""
     results = {
-        "data": {name: len(split.labels) for name, split in examples.items()},
-        "curves": {name: len(split.curves) for name, split in splits.items()},
-        "leakage": leakage(splits["train"].curves, splits["test"].curves),
+        **describe_data(splits, examples),
         "examples_per_second": trained.examples_per_second,
         "history": trained.history,
     }

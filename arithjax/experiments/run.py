@@ -34,11 +34,12 @@ def train_and_evaluate(config: ConfigDict, workdir: str | Path) -> dict[str, Any
         config = _config_from_source(config, source)
     check_config(config)
     with run_folder.claim(workdir, config):
-        if source:
-            _copy_checkpoints(source, workdir)
         if run_folder.is_finished(workdir, config):
             logger.info("%s holds this run, finished, so there is nothing to resume.", workdir)
         else:
+            if source:  # A copy keeps this run whole, whatever becomes of the source.
+                saved = run_folder.CHECKPOINTS
+                shutil.copytree(source / saved, workdir / saved, dirs_exist_ok=True)
             if config.experiment == "audit":
                 results, saliency = run_audit(config, workdir, train_and_evaluate)
             else:
@@ -76,10 +77,3 @@ def _config_from_source(config: ConfigDict, source: Path) -> ConfigDict:
         )
     logger.info("The model, the protocol and the training settings are those of %s.", source)
     return ConfigDict(inherited.to_dict() | {field: config[field] for field in _OWN_TO_A_TRANSFER})
-
-
-def _copy_checkpoints(source: Path, workdir: Path) -> None:
-    """Make the run whole by itself, with the source's model even if that has trained on."""
-    target = workdir / run_folder.CHECKPOINTS
-    if not run_folder.is_finished(workdir, run_folder.read_config(workdir)):
-        shutil.copytree(source / run_folder.CHECKPOINTS, target, dirs_exist_ok=True)
