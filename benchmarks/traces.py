@@ -8,8 +8,8 @@ import time
 import numpy as np
 
 from arithjax.curves.cremona import cremona_curves
-from arithjax.curves.pari import pari
 from arithjax.curves.traces import frobenius_traces
+from arithjax.pari import pari
 
 # The loop over the primes runs inside PARI, where it is fastest.
 _PARI_ROW = "(model, P) -> my(E = ellinit(model)); vectorsmall(#P, i, ellap(E, P[i]))"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from arithjax.cli import main
-from arithjax.curves.pari import pari
+from arithjax.pari import pari
 
 ROOT = Path(__file__).parent.parent
 

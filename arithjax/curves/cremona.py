@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from arithjax.curves.pari import pari
 from arithjax.curves.weierstrass import j_invariants
 from arithjax.errors import InputError, check_count
+from arithjax.pari import pari
 
 MAX_CONDUCTOR = 499_999
 _CONDUCTORS_PER_FILE = 1000

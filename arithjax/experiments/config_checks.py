@@ -12,9 +12,11 @@ from arithjax.curves.cremona import MAX_CONDUCTOR
 from arithjax.curves.null_models import NULL_MODELS
 from arithjax.errors import InputError
 from arithjax.experiments.curve_data import conductor_ranges
+from arithjax.experiments.own_models import BUILT_IN_MODELS, OWN_MODELS
 from arithjax.experiments.protocols import ARMS
 from arithjax.experiments.splits import SPLIT_UNITS
-from arithjax.training.devices import require_even_shares
+from arithjax.experiments.weights.data import SPLITS
+from arithjax.experiments.weights.rows import select_rows
 
 
 class _Rule(NamedTuple):
@@ -49,7 +51,7 @@ _RANGE = _Rule(
 )
 
 _RULES = {
-    "experiment": _one_of(("discrimination", "rank", "audit")),
+    "experiment": _one_of(("discrimination", "rank", "audit", "weights")),
     "seed": _whole(0, 2**31 - 1),
     "num_primes": _whole(2, MAX_CHARACTERS),
     "min_conductor": _CONDUCTOR,
@@ -58,13 +60,11 @@ _RULES = {
     "transfer_ranges": _each(_RANGE),
     "data_fraction": _SHARE,
     "transfer_fraction": _SHARE,
-    "split": _one_of(SPLIT_UNITS),
     "validation_fraction": _BELOW_ONE,
     "test_fraction": _SHARE,
     "null_model": _one_of(NULL_MODELS),
     "fakes_per_curve": _Rule(lambda v: 0 < v <= 1000, "above 0 and at most 1,000"),
     "max_rank": _whole(1, 4),
-    "model": _one_of(("twist2d", "traces1d", "compact")),
     "multipliers": _one_of(("characters", "random_phases")),
     "channels": _each(_whole(1), at_least=1),
     "dropout_rate": _BELOW_ONE,
@@ -85,15 +85,32 @@ _RULES = {
     "checkpoint_seconds": _NOT_NEGATIVE,
     "max_saliency_curves": _whole(0),
     "arms": _each(_one_of(ARMS), at_least=1),
+    "whitening": _Rule(lambda v: 0 <= v <= 1, "from 0 to 1"),
+    "min_epoch_size": _whole(0, 10**7),
+    "patience": _whole(0),
 }
+_WEIGHT_RULES = {"split": _one_of(SPLITS), "model": _one_of(("weight_net", "paper"))}
 
 
 def check_config(config: ConfigDict) -> None:
     """Raise ``InputError`` for the first field that cannot work."""
-    for field, rule in _RULES.items():
+    is_weights = config.experiment == "weights"
+    models = _one_of((*BUILT_IN_MODELS, *OWN_MODELS))
+    choices = _WEIGHT_RULES if is_weights else {"split": _one_of(SPLIT_UNITS), "model": models}
+    if ("rows" if is_weights else "num_primes") not in config:
+        raise InputError(f"For experiment {config.experiment}, start from a config that runs it.")
+    for field, rule in (_RULES | choices).items():
         if field in config and not rule.holds(config[field]):
             raise InputError(f"{field} must be {rule.wanted}, not {config[field]!r}.")
+    if is_weights:
+        select_rows(config.extrapolation_rows)
+        if not select_rows(config.rows):
+            raise InputError("rows is empty. Name tables or rows, as in T1,T3.2.")
+    else:
+        _check_curve_config(config)
 
+
+def _check_curve_config(config: ConfigDict) -> None:
     if config.min_conductor > config.max_conductor:
         raise InputError("min_conductor is above max_conductor, so the range is empty.")
     ranges = sorted(map(tuple, conductor_ranges(config)))
@@ -101,7 +118,10 @@ def check_config(config: ConfigDict) -> None:
         raise InputError("extra_ranges must not overlap each other or the main conductor range.")
     if config.get("validation_fraction", 0) + config.get("test_fraction", 0) >= 1:
         raise InputError("validation_fraction and test_fraction must add up to less than 1.")
-    require_even_shares(config.batch_size)
+    if config.get("doubtful_primes", 0) > config.num_primes:
+        raise InputError("doubtful_primes must not exceed num_primes.")
+    if config.model in OWN_MODELS:
+        return
     needed = {"twist2d": "multipliers", "traces1d": "channels", "compact": "width"}[config.model]
     if needed not in config and not (config.experiment == "audit" and config.model == "twist2d"):
         raise InputError(f"For model {config.model}, start from the config of that name.")
@@ -110,5 +130,3 @@ def check_config(config: ConfigDict) -> None:
             f"num_primes is {config.num_primes}, but {len(config.channels)} poolings need at least "
             f"{least}. Raise num_primes, or list fewer channels."
         )
-    if config.get("doubtful_primes", 0) > config.num_primes:
-        raise InputError("doubtful_primes must not exceed num_primes.")

@@ -14,13 +14,15 @@ from ml_collections import ConfigDict
 from arithjax.curves.characters import character_values
 from arithjax.curves.twists import normalise_traces, twist, twist_field
 from arithjax.experiments.features import Features
+from arithjax.experiments.own_models import OWN_MODELS
 from arithjax.models.cnn import ConvNet
 from arithjax.models.compact import CompactNet
 from arithjax.training.classification import BinaryClassification, Classification
 from arithjax.training.devices import DEVICE_AXIS
 from arithjax.training.evaluation import predict
+from arithjax.training.schedule import Schedule
 from arithjax.training.task import Examples, Objective, Task, Variables
-from arithjax.training.trainer import Schedule, Trained, train
+from arithjax.training.trainer import Trained, train
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,6 +84,10 @@ def make_learner(config: ConfigDict, num_examples: int) -> Learner:
         return Learner(
             Task(compact, features.model_inputs, objective, optimiser), schedule, features
         )
+
+    if config.model in OWN_MODELS:
+        model, adam = OWN_MODELS[config.model](config, outputs), optax.adam(config.learning_rate)
+        return Learner(Task(model, normalise_traces, objective, adam), schedule)
 
     cnn = ConvNet(
         outputs=outputs,

@@ -60,5 +60,6 @@ def explain(
     subsets = {"all": ranks >= 0} | {f"rank_{rank}": ranks == rank for rank in np.unique(ranks)}
     masks = np.stack(list(subsets.values()), axis=1)
     maps = mean_saliency(learner.task, trained.variables, traces, config.batch_size, masks)
+    maps = np.atleast_3d(maps)  # A user's own model reads bare traces, with no channel axis.
     results["saliency_curves"] = {name: int(mask.sum()) for name, mask in subsets.items()}
     return Outcome(results, dict(zip(subsets, maps, strict=True)))

@@ -44,7 +44,9 @@ def predict_traces(run_dir: str | Path, traces: Any) -> dict[str, np.ndarray]:
     traces = traces[:, : config.num_primes].astype(np.int16)
     learner = make_learner(config, config.batch_size)
     sample = Examples(learner.encode(traces[:1]), np.zeros(1, np.int8))
-    variables = trained_variables(learner.task, sample, run_dir / run_folder.CHECKPOINTS)
+    variables = trained_variables(
+        learner.task, sample, learner.schedule, run_dir / run_folder.CHECKPOINTS
+    )
     logits = learner.logits(variables, traces)
     if not run_folder.is_finished(run_dir, config):
         logger.warning("The run has not finished, so this is its latest checkpoint's verdict.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from arithjax.errors import InputError
+from arithjax.storage import replacing
+from arithjax.training.hosts import is_first_host, on_first_host
 
 FORMAT_VERSION = 1
 
@@ -21,10 +24,11 @@ REPORT = "report.html"
 FIGURES = "figures"
 CHECKPOINTS = "checkpoints"
 ARMS = "arms"
-_LOCK = ".lock"
+ROWS = "rows"
+LOCK = ".arithjax.lock"
 
-# A run may go on for longer, or stop at any epoch that it has not yet passed.
-_MAY_CHANGE = {"num_epochs", "checkpoint_seconds"}
+# A run may go on for longer, stop at any epoch that it has not yet passed, or take other rows.
+_MAY_CHANGE = {"num_epochs", "checkpoint_seconds", "rows", "extrapolation_rows"}
 
 
 def as_plain(config: ConfigDict) -> dict[str, Any]:
@@ -35,22 +39,26 @@ def as_plain(config: ConfigDict) -> dict[str, Any]:
 @contextlib.contextmanager
 def claim(workdir: Path, config: ConfigDict) -> Iterator[None]:
     """Hold the folder for one run. It must be unused, or hold a run of the same config."""
+    with contextlib.ExitStack() as held:
+        on_first_host(lambda: _take(workdir, config, held))
+        yield
+
+
+def _take(workdir: Path, config: ConfigDict, held: contextlib.ExitStack) -> None:
     workdir.mkdir(parents=True, exist_ok=True)
     try:
-        lock = filelock.FileLock(workdir / _LOCK).acquire(blocking=False)
+        held.enter_context(filelock.FileLock(workdir / LOCK).acquire(blocking=False))
     except filelock.Timeout:
         raise InputError(
             f"Another run is using {workdir}. Wait for it, or choose another --workdir."
         ) from None
-    with lock:
-        if not (workdir / MANIFEST).exists():
-            refuse_to_overwrite(workdir, (RESULTS, SALIENCY, REPORT, FIGURES, CHECKPOINTS, ARMS))
-        elif _holds_work(workdir):
-            _refuse_other_config(workdir, as_plain(config))
-        write_json(
-            workdir / MANIFEST, {"format_version": FORMAT_VERSION, "config": as_plain(config)}
-        )
-        yield
+    if not (workdir / MANIFEST).exists():
+        refuse_to_overwrite(workdir, (RESULTS, SALIENCY, REPORT, FIGURES, CHECKPOINTS, ARMS, ROWS))
+    else:
+        stored = read_config(workdir)
+        if _holds_work(workdir):
+            _refuse_other_config(workdir, as_plain(stored), as_plain(config))
+    write_json(workdir / MANIFEST, {"format_version": FORMAT_VERSION, "config": as_plain(config)})
 
 
 def refuse_to_overwrite(folder: Path, names: tuple[str, ...]) -> None:
@@ -66,6 +74,8 @@ def read_config(workdir: Path) -> ConfigDict:
     if not (workdir / MANIFEST).is_file():
         raise InputError(f"{workdir} is not a run folder: it has no {MANIFEST}.")
     manifest = read_json(workdir / MANIFEST)
+    if not isinstance(manifest, dict) or manifest.keys() != {"format_version", "config"}:
+        raise InputError(f"{workdir / MANIFEST} is not an arithjax run's. Choose another folder.")
     if manifest["format_version"] > FORMAT_VERSION:
         raise InputError(f"{workdir} was written by a later arithjax. Upgrade to open it.")
     return ConfigDict(manifest["config"])
@@ -77,15 +87,12 @@ def read_outcome(workdir: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     if not (workdir / RESULTS).is_file():
         raise InputError(f"The run in {workdir} has not finished. Run its command again first.")
     results = read_json(workdir / RESULTS)
-    if "saliency_curves" not in results:
-        return results, {}
-    with np.load(workdir / SALIENCY) as maps:
-        return results, dict(maps)
+    return results, read_arrays(workdir / SALIENCY) if "saliency_curves" in results else {}
 
 
 def write_outcome(workdir: Path, results: dict[str, Any], saliency: dict[str, Any]) -> None:
     if saliency:
-        np.savez(workdir / SALIENCY, **saliency)
+        write_arrays(workdir / SALIENCY, saliency)
     write_json(workdir / RESULTS, results)
 
 
@@ -96,19 +103,35 @@ def is_finished(workdir: Path, config: ConfigDict) -> bool:
 
 
 def read_json(path: Path) -> Any:
-    try:
+    with _naming_damage(path):
         return json.loads(path.read_bytes())
-    except ValueError as error:
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    with _naming_damage(path), path.open("rb") as file, np.load(file) as arrays:
+        return dict(arrays)
+
+
+@contextlib.contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{path} is damaged: {error}. Restore it, or use another folder."
         ) from None
 
 
 def write_json(path: Path, value: Any) -> None:
-    """Replace the file at a stroke, so that it is never seen half written."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(json.dumps(value, indent=2) + "\n")
-    partial.replace(path)
+    if is_first_host():
+        with replacing(path) as file:
+            file.write(f"{json.dumps(value, indent=2)}\n".encode())
+
+
+def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
+    if is_first_host():
+        with replacing(path) as file:
+            np.savez(file, allow_pickle=False, **arrays)
 
 
 def _holds_work(workdir: Path) -> bool:
@@ -116,8 +139,7 @@ def _holds_work(workdir: Path) -> bool:
     return (workdir / RESULTS).exists() or any(workdir.glob(f"**/{CHECKPOINTS}/*"))
 
 
-def _refuse_other_config(workdir: Path, wanted: dict[str, Any]) -> None:
-    stored = as_plain(read_config(workdir))
+def _refuse_other_config(workdir: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     differences = [
         f"{field} (there {stored.get(field, 'absent')}, here {wanted.get(field, 'absent')})"
         for field in sorted((stored.keys() | wanted.keys()) - _MAY_CHANGE)

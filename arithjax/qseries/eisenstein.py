@@ -4,7 +4,8 @@ from flint import fmpq, fmpz
 
 from arithjax.errors import InputError, check_count
 from arithjax.qseries.eta import eta_power
-from arithjax.qseries.series import QSeries, Real, check_terms, exact, series_of
+from arithjax.qseries.series import QSeries, Real, check_terms, series_of
+from arithjax.rationals import as_rational
 
 _MAX_WEIGHT = 1000
 
@@ -26,4 +27,4 @@ def eisenstein(weight: int, num_terms: int) -> QSeries:
 
 def e2_eta_power(w: Real, num_terms: int) -> QSeries:
     """2·E₂·η^(2w). The paper labels it by w, and its weight is w + 2."""
-    return 2 * eisenstein(2, num_terms) * eta_power(2 * exact(w), num_terms)
+    return 2 * eisenstein(2, num_terms) * eta_power(2 * as_rational(w), num_terms)

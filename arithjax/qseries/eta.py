@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from arithjax.errors import InputError
-from arithjax.qseries.series import QSeries, Real, check_terms, exact, series_of
+from arithjax.qseries.series import QSeries, Real, check_terms, series_of
+from arithjax.rationals import as_rational
 
 CHL_ORDERS = (1, 2, 3, 5, 7)
 
@@ -43,5 +44,5 @@ def chl_counting_function(order: int, num_terms: int, power: Real = 1) -> QSerie
     """A power of 1/(η(τ)·η(Nτ))^(24/(N + 1)), which counts half-BPS states of the CHL orbifold."""
     if order not in CHL_ORDERS:
         raise InputError(f"The order of a CHL orbifold is one of {CHL_ORDERS}, not {order!r}.")
-    factor = eta_power(exact(power) * Fraction(-24, order + 1), num_terms)
+    factor = eta_power(as_rational(power) * Fraction(-24, order + 1), num_terms)
     return factor * factor.at_power(order)

@@ -7,6 +7,7 @@ equation 14 omits it, so the paper's sum does so only where 12 divides w. Result
 which bound the rounding but not the tail beyond ``max_c``.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -15,12 +16,13 @@ from flint import acb, arb, ctx, fmpq
 
 from arithjax.errors import InputError, check_count
 from arithjax.qseries.eta import eta_power
-from arithjax.qseries.series import Real, as_fmpq, exact
+from arithjax.qseries.series import Real, as_fmpq
+from arithjax.rationals import as_rational
 
 _MAX_C = 10_000
 _MAX_INDEX = 10**8
 _MIN_WEIGHT = -10_000
-_GUARD_BITS = 96
+_BITS_STEP = 96
 
 
 def kloosterman_sum(x: Real, y: Real, c: int) -> acb:
@@ -29,14 +31,19 @@ def kloosterman_sum(x: Real, y: Real, c: int) -> acb:
     For whole x and y this is the classical sum. Otherwise it depends on those ranges.
     """
     check_count("c", c, 1, _MAX_C)
-    x, y = exact(x), exact(y)
+    x, y = as_rational(x), as_rational(y)
     return _sum_of_roots([(d * x + a * y) / c for d, a in _units_and_inverses(c)])
 
 
-def rademacher_terms(w: Real, n: int, max_c: int, *, multiplier: bool = True) -> list[acb]:
-    """Each polar term's share of Ω(n). ``multiplier=False`` gives the paper's equation 13."""
-    w = exact(w)
-    return _polar_terms(w, n, max_c, multiplier, lambda alpha: alpha.bessel_i(_ball(1 - w)))
+def rademacher_terms(w: Real, n: Real, max_c: int, *, multiplier: bool = True) -> list[acb]:
+    """Each polar term's share of Ω(n).
+
+    ``multiplier=False`` gives the paper's equation 13, in which n need not be whole.
+    """
+    w = as_rational(w)
+    return _polar_terms(w, as_rational(n), max_c, multiplier, lambda a: [a.bessel_i(_ball(1 - w))])[
+        0
+    ]
 
 
 def rademacher_coefficient(w: Real, n: int, max_c: int) -> Fraction:
@@ -50,46 +57,61 @@ def rademacher_coefficient(w: Real, n: int, max_c: int) -> Fraction:
 
 
 def bessel_parts(
-    w: Real, n: int, max_c: int, *, multiplier: bool = True
+    w: Real, n: Real, max_c: int, *, multiplier: bool = True
 ) -> tuple[list[acb], list[acb]]:
     """Equation 24: the I_{−w−1} and the I_{−w} part of the n-th coefficient of 2·E₂·η^(2w).
 
     That coefficient is (24/w)·x·Ω(n), and I_{1−w}(α) = I_{−w−1}(α) + (2w/α)·I_{−w}(α). Each part
     has an entry for each polar term.
     """
-    w = exact(w)
+    w, n = as_rational(w), as_rational(n)
 
-    def part(bessel: Callable[[arb], arb]) -> list[acb]:
-        return _polar_terms(w, n, max_c, multiplier, lambda a: _ball(24 * n / w + 2) * bessel(a))
+    def bessels(alpha: arb) -> list[arb]:
+        scale, order = _ball(24 * n / w + 2), _ball(-w)
+        return [
+            scale * alpha.bessel_i(order - 1),
+            -2 * scale * order / alpha * alpha.bessel_i(order),
+        ]
 
-    return (
-        part(lambda alpha: alpha.bessel_i(_ball(-w - 1))),
-        part(lambda alpha: _ball(2 * w) / alpha * alpha.bessel_i(_ball(-w))),
-    )
+    first, second = _polar_terms(w, n, max_c, multiplier, bessels)
+    return first, second
 
 
 def _polar_terms(
-    w: Fraction, n: int, max_c: int, multiplier: bool, bessel: Callable[[arb], arb]
-) -> list[acb]:
+    w: Fraction, n: Fraction, max_c: int, multiplier: bool, bessels: Callable[[arb], list[arb]]
+) -> list[list[acb]]:
+    """The polar terms with each of the ``bessels`` in the place of I_{1−w}."""
     if not _MIN_WEIGHT <= w < 0:
         raise InputError(f"The expansion needs a negative weight above {_MIN_WEIGHT:,}, not {w}.")
     depth = -w / 12
-    check_count("n, which must lie past the polar part,", n, math.floor(depth) + 1, _MAX_INDEX)
+    if not depth < n <= _MAX_INDEX or (multiplier and n.denominator != 1):
+        raise InputError(
+            f"n must be a whole number past the polar part, from {math.floor(depth) + 1:,} to "
+            f"{_MAX_INDEX:,}, not {n}."
+        )
     check_count("max_c", max_c, 1, _MAX_C)
     x, terms = n - depth, []
     # Ω(n) < exp(4π·√(λ·n)), so this many bits reach below its units.
-    with ctx.workprec(int(4 * math.pi * math.sqrt(depth * n) / math.log(2)) + _GUARD_BITS):
+    bits = _BITS_STEP * math.ceil(1 + 4 * math.pi * math.sqrt(depth * n) / math.log(2) / _BITS_STEP)
+    with ctx.workprec(bits):
         for m, polar in enumerate(eta_power(2 * w, math.ceil(depth)).coefficients):
-            y, total = m - depth, acb(0)
+            y, summands = m - depth, []
             alpha = 4 * arb.pi() * _ball(-x * y).sqrt()
             for c in range(1, max_c + 1):
                 if multiplier:
-                    phases = _eta_kloosterman_sum(w, n, m, c)
+                    phases = _eta_kloosterman_sum(w, int(n), m, c)
                 else:
-                    phases = _sum_of_roots([-w / 4]) * kloosterman_sum(x, y, c)
-                total += phases * bessel(alpha / c) / c
-            terms.append(2 * arb.pi() * _ball(polar) * _ball(-y / x) ** _ball((1 - w) / 2) * total)
-    return terms
+                    phases = _paper_kloosterman_sum(w, x % c, y, c, bits)
+                summands.append([phases * bessel / c for bessel in bessels(alpha / c)])
+            factor = 2 * arb.pi() * _ball(polar) * _ball(-y / x) ** _ball((1 - w) / 2)
+            terms.append([factor * sum(part) for part in zip(*summands, strict=True)])
+    return [list(part) for part in zip(*terms, strict=True)]
+
+
+@functools.lru_cache(maxsize=4096)
+def _paper_kloosterman_sum(w: Fraction, x: Fraction, y: Fraction, c: int, bits: int) -> acb:
+    with ctx.workprec(bits):
+        return _sum_of_roots([-w / 4]) * kloosterman_sum(x, y, c)
 
 
 def _eta_kloosterman_sum(w: Fraction, n: int, m: int, c: int) -> acb:

@@ -2,8 +2,8 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
-import numbers
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from flint import ctx, fmpq, fmpq_poly, fmpq_series
 
 from arithjax.errors import InputError, check_count
+from arithjax.rationals import as_rational
 
 MAX_TERMS = 1_000_000
 
@@ -42,9 +43,16 @@ class QSeries:
     def log_magnitudes(self) -> np.ndarray:
         """log |c| in float64, however large c is, and −∞ exactly where c = 0."""
         scale = math.log(int(self.polynomial.denom()))
-        numerators = [abs(int(c)) for c in self.polynomial.numer().coeffs()]
-        logs = [math.log(c) - scale if c else -math.inf for c in numerators]
-        return np.array(logs + [-math.inf] * (self.num_terms - len(logs)))
+        return np.array([math.log(abs(c)) - scale if c else -math.inf for c in self._numerators])
+
+    def signs(self) -> np.ndarray:
+        """−1, 0 or 1 for each coefficient, decided exactly."""
+        return np.array([(c > 0) - (c < 0) for c in self._numerators], np.int8)
+
+    @functools.cached_property
+    def _numerators(self) -> list[int]:
+        known = list(map(int, self.polynomial.numer().coeffs()))
+        return known + [0] * (self.num_terms - len(known))
 
     def unit_vector(self) -> np.ndarray:
         """The coefficients in float64, scaled to length 1 without overflow."""
@@ -69,7 +77,9 @@ class QSeries:
 
     def __mul__(self, other: "QSeries | Real") -> "QSeries":
         if not isinstance(other, QSeries):
-            return dataclasses.replace(self, polynomial=self.polynomial * as_fmpq(exact(other)))
+            return dataclasses.replace(
+                self, polynomial=self.polynomial * as_fmpq(as_rational(other))
+            )
         num_terms = min(self.num_terms, other.num_terms)
         return QSeries(
             self.polynomial.mul_low(other.polynomial, num_terms),
@@ -81,10 +91,10 @@ class QSeries:
     __rmul__ = __mul__
 
     def __truediv__(self, other: "QSeries | Real") -> "QSeries":
-        return self * (other if isinstance(other, QSeries) else exact(other)) ** -1
+        return self * (other if isinstance(other, QSeries) else as_rational(other)) ** -1
 
     def __pow__(self, power: Real) -> "QSeries":
-        power = exact(power)
+        power = as_rational(power)
         if power.denominator == 1 and power >= 0:
             base, polynomial = self, self.polynomial.pow_trunc(int(power), self.num_terms)
         else:
@@ -123,20 +133,11 @@ def series_of(
 ) -> QSeries:
     """The series with the given coefficient at each position, and 0 at the others."""
     polynomial = fmpq_poly([terms.get(n, 0) for n in range(num_terms)])
-    return QSeries(polynomial, num_terms, exact(leading_exponent), exact(weight))
+    return QSeries(polynomial, num_terms, as_rational(leading_exponent), as_rational(weight))
 
 
 def check_terms(num_terms: int) -> None:
     check_count("num_terms", num_terms, 1, MAX_TERMS)
-
-
-def exact(value: Real) -> Fraction:
-    """A float stands for the decimal that it prints as, so 0.1 is 1/10."""
-    if isinstance(value, numbers.Rational):
-        return Fraction(int(value.numerator), int(value.denominator))
-    if not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise InputError(f"Expected an integer, a Fraction or a finite float, not {value!r}.")
-    return Fraction(str(value))
 
 
 def as_fmpq(value: Fraction) -> fmpq:

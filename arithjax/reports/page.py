@@ -10,6 +10,8 @@ from typing import NamedTuple
 import jinja2
 from matplotlib.figure import Figure
 
+from arithjax.storage import replacing
+
 
 class Table(NamedTuple):
     header: Sequence[str]
@@ -43,15 +45,16 @@ class Page:
 
 
 def write_page(page: Page, path: Path, figure_folder: Path) -> None:
-    figure_folder.mkdir(exist_ok=True)
     images = {}
     for picture in (part for s in page.sections for part in s.parts if isinstance(part, Picture)):
         png = io.BytesIO()
         picture.figure.savefig(png, format="png")
-        (figure_folder / f"{picture.name}.png").write_bytes(png.getvalue())
+        with replacing(figure_folder / f"{picture.name}.png") as file:
+            file.write(png.getvalue())
         images[picture.name] = base64.b64encode(png.getvalue()).decode()
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("arithjax", "reports"), autoescape=True, trim_blocks=True
     )
     html = templates.get_template("page.html").render(page=page, images=images)
-    path.write_text(html, encoding="utf-8")
+    with replacing(path) as file:
+        file.write(html.encode())

@@ -1,16 +1,27 @@
 """Orbax checkpoints: the arrays of a training state, and the record of the run so far."""
 
 import dataclasses
+import functools
+import json
+import logging
+import shutil
+import uuid
+import zlib
 from pathlib import Path
 from typing import Any
 
 import jax
-import orbax.checkpoint as ocp
+import numpy as np
 
-from arithjax.training.devices import sharding
+from arithjax.errors import InputError, RunStoppedError
+from arithjax.training.devices import replicate
+from arithjax.training.hosts import from_first_host, on_first_host
 from arithjax.training.step import TrainState
 
+logger = logging.getLogger("arithjax")
+
 _KEPT = 2
+_UNFINISHED = "*.orbax-checkpoint-tmp*"
 
 
 @dataclasses.dataclass
@@ -21,40 +32,112 @@ class Record:
     seconds: float = 0.0
 
 
+@dataclasses.dataclass
 class Checkpoints:
-    """The latest checkpoints in one folder. Orbax makes each appear whole or not at all."""
+    """A subfolder for each saved step. Orbax makes each appear whole or not at all."""
 
-    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
-        options = ocp.CheckpointManagerOptions(
-            max_to_keep=None if read_only else _KEPT,
-            create=not read_only,
-            cleanup_tmp_directories=not read_only,
-            enable_async_checkpointing=False,
-        )
-        self._manager = ocp.CheckpointManager(folder.resolve(), options=options)
+    folder: Path
+    read_only: bool = False
 
     @property
     def latest_step(self) -> int | None:
-        return self._manager.latest_step()
+        return on_first_host(lambda: max(self._steps(), default=None))
 
     def save(self, state: TrainState, record: Record) -> None:
-        items = ocp.args.Composite(
-            state=ocp.args.StandardSave(state),
-            record=ocp.args.JsonSave(dataclasses.asdict(record)),
-        )
-        self._manager.save(int(state.step), args=items)
+        arrays = jax.device_get(state)
+        on_first_host(lambda: self._write(arrays, dataclasses.asdict(record)))
 
     def restore(self, like: TrainState) -> tuple[TrainState, Record]:
-        """The latest checkpoint, shaped as ``like``, on every device, wherever it was saved."""
-        shapes = jax.tree.map(
-            lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=sharding()), like
-        )
-        items = ocp.args.Composite(
-            state=ocp.args.StandardRestore(shapes),
-            record=ocp.args.JsonRestore(),
-        )
-        restored = self._manager.restore(self.latest_step, args=items)
-        return restored["state"], Record(**restored["record"])
+        """The latest sound checkpoint, shaped as ``like``, on every device."""
+        state = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like)
 
-    def close(self) -> None:
-        self._manager.close()
+        def read_latest() -> dict[str, Any]:
+            nonlocal state
+            state, record = self._read_latest(state)
+            return record
+
+        record = on_first_host(read_latest)
+        return replicate(from_first_host(state)), Record(**record)
+
+    def _steps(self) -> list[int]:
+        return sorted(int(path.name) for path in self.folder.glob("*") if path.name.isdecimal())
+
+    def _path(self, step: int) -> Path:
+        return self.folder.resolve() / str(step)
+
+    def _write(self, state: TrainState, record: dict[str, Any]) -> None:
+        import orbax.checkpoint as ocp
+
+        items = ocp.args.Composite(
+            state=ocp.args.StandardSave(state),
+            record=ocp.args.JsonSave(record | {"checksum": _checksum(state, record)}),
+        )
+        try:
+            self._discard_unfinished()
+            self.folder.mkdir(parents=True, exist_ok=True)
+            _checkpointer().save(self._path(int(state.step)), args=items)
+        except (OSError, ValueError) as error:  # TensorStore reports a full disk as the second.
+            self._discard_unfinished()
+            steps = self._steps()
+            kept = f"The checkpoint of step {steps[-1]:,} is whole. " if steps else ""
+            cause = str(error).partition(" [")[0]
+            raise RunStoppedError(
+                f"Cannot save to {self.folder}, whose disk may be full: {cause}. {kept}"
+                "Make room, and run again to resume."
+            ) from None
+        for step in self._steps()[:-_KEPT]:
+            shutil.rmtree(self._path(step))
+
+    def _discard_unfinished(self) -> None:
+        for path in self.folder.glob(_UNFINISHED):
+            shutil.rmtree(path, ignore_errors=True)
+
+    def _read_latest(self, like: TrainState) -> tuple[TrainState, dict[str, Any]]:
+        damaged: list[Path] = []
+        for step in reversed(self._steps()):
+            try:
+                found = _read(self._path(step), like)
+            except Exception as error:  # Damage takes many forms.
+                logger.warning("The checkpoint %s is damaged: %.200s", self._path(step), error)
+                damaged.append(self._path(step))
+                continue
+            if damaged:
+                logger.warning("Falling back to the checkpoint of step %s.", f"{step:,}")
+            for path in () if self.read_only else damaged:
+                path.rename(path.with_name(f"damaged-{path.name}-{uuid.uuid4().hex[:8]}"))
+            return found
+        raise InputError(
+            f"No checkpoint in {self.folder} can be read for this model. Restore that folder, or "
+            "remove it to train from the start."
+        )
+
+
+def _read(path: Path, like: TrainState) -> tuple[TrainState, dict[str, Any]]:
+    import orbax.checkpoint as ocp
+
+    items = ocp.args.Composite(state=ocp.args.StandardRestore(like), record=ocp.args.JsonRestore())
+    restored = _checkpointer().restore(path, args=items)
+    state, record = restored["state"], restored["record"]
+    if record.pop("checksum", None) not in (None, _checksum(state, record)):
+        raise ValueError("its checksum is wrong.")
+    return state, record
+
+
+def _checksum(state: TrainState, record: dict[str, Any]) -> int:
+    checksum = zlib.crc32(json.dumps(record, sort_keys=True).encode())
+    for leaf in jax.tree.leaves(state):
+        checksum = zlib.crc32(np.asarray(leaf).tobytes(), checksum)
+    return checksum
+
+
+@functools.cache
+def _checkpointer() -> Any:
+    import orbax.checkpoint as ocp  # Its import takes seconds, which a run's start need not wait.
+
+    alone = ocp.options.MultiprocessingOptions(active_processes={0})
+    handler = ocp.CompositeCheckpointHandler(
+        composite_options=ocp.CompositeOptions(multiprocessing_options=alone),
+        state=ocp.StandardCheckpointHandler(multiprocessing_options=alone),
+        record=ocp.JsonCheckpointHandler(multiprocessing_options=alone),
+    )
+    return ocp.Checkpointer(handler, multiprocessing_options=alone)

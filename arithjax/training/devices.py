@@ -34,14 +34,17 @@ def compile_for_all_devices(
         donate_argnums=donate,
     )
     compiled = mapped.lower(*example_args, devices).compile()
-    _require_memory(compiled.memory_analysis().temp_size_in_bytes)
+    if jax.default_backend() == "cpu":  # An accelerator reports a lack of memory itself.
+        needed = compiled.memory_analysis().temp_size_in_bytes * jax.local_device_count()
+        require_memory(needed, "One batch", "Lower batch_size or num_primes.")
     return lambda *args: compiled(*args, devices)
 
 
 def require_even_shares(batch_size: int) -> None:
     if batch_size % (devices := jax.device_count()):
         raise InputError(
-            f"batch_size is {batch_size}, but must be a multiple of the {devices} devices."
+            f"batch_size is {batch_size}, but must be a multiple of the {devices} devices. "
+            f"Try {-(-batch_size // devices) * devices}."
         )
 
 
@@ -51,13 +54,12 @@ def own_positions(batch_size: int) -> jax.Array:
     return lax.axis_index(DEVICE_AXIS) * share + jnp.arange(share, dtype=jnp.int32)
 
 
-def _require_memory(bytes_per_device: int) -> None:
-    # An accelerator reports a lack of memory itself, whereas the system just kills a process.
-    needed = bytes_per_device * jax.local_device_count()
-    if jax.default_backend() == "cpu" and needed > 0.9 * (total := psutil.virtual_memory().total):
+def require_memory(needed: float, subject: str, remedy: str) -> None:
+    """Refuse what the system would kill the process for."""
+    if needed > 0.9 * (total := psutil.virtual_memory().total):
         raise InputError(
-            f"One batch needs {needed / 1e9:.1f} GB, too much of this machine's "
-            f"{total / 1e9:.1f} GB. Lower batch_size or num_primes."
+            f"{subject} needs {needed / 1e9:.1f} GB or more, too much of this machine's "
+            f"{total / 1e9:.1f} GB. {remedy}"
         )
 
 

@@ -22,22 +22,20 @@ from arithjax.training.task import Task, Variables
 _BatchFunction = Callable[[Variables, jax.Array, jax.Array], jax.Array]
 
 
-def make_predictor(
-    task: Task, variables: Variables, rows: Any, batch_size: int
-) -> Callable[[Variables], np.ndarray]:
-    """Compile once a function from variables like these to the outputs on all ``rows``."""
+def make_predictor(task: Task, rows: Any, batch_size: int) -> Callable[[Variables], np.ndarray]:
+    """A function from variables to the outputs on all ``rows``. It compiles on its first call."""
 
     def batch_outputs(variables: Variables, batch: jax.Array, _: jax.Array) -> jax.Array:
         outputs = task.outputs(variables, task.make_inputs(batch))
         return lax.all_gather(outputs, DEVICE_AXIS, tiled=True)
 
-    batches = _over_batches(batch_outputs, variables, rows, batch_size, "predicting")
+    batches = _over_batches(batch_outputs, rows, batch_size, "predicting")
     return lambda variables: np.concatenate(list(batches(variables)))[: len(rows)]
 
 
 def predict(task: Task, variables: Variables, rows: Any, batch_size: int) -> np.ndarray:
     """The model's outputs, (rows, outputs)."""
-    return make_predictor(task, variables, rows, batch_size)(variables)
+    return make_predictor(task, rows, batch_size)(variables)
 
 
 def mean_saliency(
@@ -57,13 +55,13 @@ def mean_saliency(
         weights = jnp.asarray(subsets, slopes.dtype).at[positions].get(mode="fill", fill_value=0)
         return lax.psum(jnp.tensordot(weights.T, abs(slopes), 1, precision="highest"), DEVICE_AXIS)
 
-    batches = _over_batches(batch_sums, variables, rows, batch_size, "saliency")
+    batches = _over_batches(batch_sums, rows, batch_size, "saliency")
     sums = np.asarray(sum(part.astype(np.float64) for part in batches(variables)))
     return (sums.T / subsets.sum(0)).T
 
 
 def _over_batches(
-    function: _BatchFunction, variables: Variables, rows: Any, batch_size: int, activity: str
+    function: _BatchFunction, rows: Any, batch_size: int, activity: str
 ) -> Callable[[Variables], Iterator[np.ndarray]]:
     count, devices = len(rows), jax.device_count()
     batch_size = math.ceil(min(batch_size, count) / devices) * devices
@@ -73,10 +71,14 @@ def _over_batches(
         positions = start + own_positions(batch_size)
         return function(variables, rows[jnp.minimum(positions, count - 1)], positions)
 
-    compiled = compile_for_all_devices(on_batch, replicate(variables), rows, replicate(np.int32(0)))
+    compiled = None
 
     def batches(variables: Variables) -> Iterator[np.ndarray]:
+        nonlocal compiled
         variables = replicate(variables)
+        compiled = compiled or compile_for_all_devices(
+            on_batch, variables, rows, replicate(np.int32(0))
+        )
         with progress_bar(activity, count, transient=True) as bar:
             for start in range(0, count, batch_size):
                 yield np.asarray(compiled(variables, rows, replicate(np.int32(start))))

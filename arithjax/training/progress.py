@@ -4,6 +4,8 @@ import sys
 
 from tqdm import tqdm
 
+from arithjax.training.hosts import is_first_host
+
 _SECONDS_BETWEEN_LOGGED_UPDATES = 20
 
 
@@ -23,4 +25,5 @@ def progress_bar(activity: str, total: int, done: int = 0, *, transient: bool = 
         delay=max(interval, 2) if transient else 0,
         leave=not transient,
         dynamic_ncols=True,
+        disable=not is_first_host(),
     )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from arithjax import InputError, cremona_curves, first_primes, frobenius_traces
 from arithjax.curves import traces as traces_module
-from arithjax.curves.pari import pari
+from arithjax.pari import pari
 
 WEIGHTS = (1, 2, 3, 4, 6)
 models = st.lists(st.integers(-(2**15), 2**15), min_size=5, max_size=5)

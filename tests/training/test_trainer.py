@@ -14,6 +14,7 @@ from arithjax.errors import InputError, RunStoppedError
 from arithjax.training import trainer
 from arithjax.training.checkpoints import Checkpoints
 from arithjax.training.pace import Pace
+from arithjax.training.schedule import Schedule
 from arithjax.training.step import epoch_order
 from tests.training.toy import BATCH, TASK, TRAIN, everything, fit, toy_examples, toy_task
 
@@ -107,7 +108,7 @@ def test_a_non_finite_value_stops_the_run_and_keeps_the_last_good_checkpoint(
     ):
         fit(tmp_path, 2, task, examples, checkpoint_seconds=0)
     assert Checkpoints(tmp_path).latest_step == 2
-    variables = trainer.trained_variables(task, TRAIN, tmp_path)
+    variables = trainer.trained_variables(task, TRAIN, Schedule(0, 2, BATCH), tmp_path)
     assert all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(variables))
 
 

@@ -11,8 +11,9 @@ from arithjax.models.cnn import ConvNet
 from arithjax.training.classification import BinaryClassification
 from arithjax.training.devices import DEVICE_AXIS
 from arithjax.training.evaluation import mean_saliency, predict
+from arithjax.training.schedule import Schedule
 from arithjax.training.task import Examples, Task
-from arithjax.training.trainer import Schedule, train
+from arithjax.training.trainer import train
 
 BATCH = 16
 

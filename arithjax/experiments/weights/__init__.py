@@ -1,0 +1,1 @@
+"""The experiments of *Machine learning automorphic forms for black holes*."""
