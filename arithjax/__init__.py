@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from arithjax.curves.characters import character_values as character_values
     from arithjax.curves.characters import primitive_characters as primitive_characters
+    from arithjax.curves.converse.identify import identify_traces as identify_traces
     from arithjax.curves.cremona import Curves as Curves
     from arithjax.curves.cremona import cremona_curves as cremona_curves
     from arithjax.curves.images import family_image as family_image
@@ -15,9 +16,13 @@ if TYPE_CHECKING:
     from arithjax.curves.traces import frobenius_traces as frobenius_traces
     from arithjax.curves.twists import twist_field as twist_field
     from arithjax.errors import InputError as InputError
+    from arithjax.experiments.own_models import register_model as register_model
     from arithjax.experiments.prediction import predict_traces as predict_traces
     from arithjax.experiments.run import train_and_evaluate as train_and_evaluate
+    from arithjax.experiments.weights.prediction import predict_weight as predict_weight
+    from arithjax.qseries.identify.identify import identify_series as identify_series
     from arithjax.training.allocator import keep_freed_memory as keep_freed_memory
+    from arithjax.training.hosts import join_hosts as join_hosts
 
 # Each name loads on first use, so that the command line starts without JAX.
 _MODULES = {
@@ -28,9 +33,14 @@ _MODULES = {
     "family_image": "curves.images",
     "first_primes": "curves.primes",
     "frobenius_traces": "curves.traces",
+    "identify_series": "qseries.identify.identify",
+    "identify_traces": "curves.converse.identify",
+    "join_hosts": "training.hosts",
     "keep_freed_memory": "training.allocator",
     "predict_traces": "experiments.prediction",
+    "predict_weight": "experiments.weights.prediction",
     "primitive_characters": "curves.characters",
+    "register_model": "experiments.own_models",
     "sato_tate_traces": "curves.sato_tate",
     "train_and_evaluate": "experiments.run",
     "twist_field": "curves.twists",

@@ -10,6 +10,7 @@ from typing import Any
 from arithjax.errors import InputError
 
 MAX_DIGITS = 4000
+MAX_COEFFICIENTS = 25_000
 _DIGITS = f"[0-9]{{1,{MAX_DIGITS}}}"
 _RATIONAL = re.compile(rf"[+-]?{_DIGITS}(?:/(?=0*[1-9]){_DIGITS}|\.{_DIGITS})?")
 

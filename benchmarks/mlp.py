@@ -1,6 +1,5 @@
 """Training steps of the second paper's Net1 and Net2: Adam on the squared error."""
 
-import time
 from collections.abc import Callable
 
 import numpy as np
@@ -32,7 +31,9 @@ def ours(network: str, batch_size: int) -> Callable[[], object]:
     state, examples, order = replicate(
         (initial_state(task, examples, 0), examples, epoch_order(0, 0, _EXAMPLES))
     )
-    advance = make_stepper(task, Schedule(0, 1, batch_size, small_model=True), state, examples, order)
+    advance = make_stepper(
+        task, Schedule(0, 1, batch_size, small_model=True), state, examples, order
+    )
 
     def steps() -> object:
         nonlocal state

@@ -89,19 +89,24 @@ def cremona_curves(min_conductor: int, max_conductor: int) -> Curves:
 
 def models_by_label(labels: Iterable[str]) -> dict[str, np.ndarray]:
     """The model of each Cremona label that is in the tables. A class stands for its first curve."""
-    wanted: dict[int, dict[str, int]] = collections.defaultdict(dict)
-    for label in labels:
-        conductor = int(label.rstrip(string.digits).rstrip(string.ascii_lowercase))
-        if conductor <= MAX_CONDUCTOR:
-            wanted[conductor // _CONDUCTORS_PER_FILE][label] = conductor
-    models = {}
-    for conductors in wanted.values():
-        curves = _read(min(conductors.values()), max(conductors.values()))
-        known = dict(zip(curves.labels, curves.ainvs, strict=True))
-        for label in conductors:
-            if (name := label if label[-1].isdigit() else f"{label}1") in known:
-                models[label] = known[name]
-    return models
+    names = {label: label if label[-1].isdigit() else f"{label}1" for label in labels}
+    curves = _with_conductors(
+        {int(name.rstrip(string.digits).rstrip(string.ascii_lowercase)) for name in names}
+    )
+    known = dict(zip(curves.labels, curves.ainvs, strict=True))
+    return {label: known[name] for label, name in names.items() if name in known}
+
+
+def classes_by_conductor(conductors: set[int]) -> Curves:
+    """The first curve of each class that has one of the conductors and is in the tables."""
+    return _with_conductors(conductors).one_per_isogeny_class()
+
+
+def _with_conductors(conductors: set[int]) -> Curves:
+    known = sorted(conductor for conductor in conductors if conductor <= MAX_CONDUCTOR)
+    files = (list(g) for _, g in itertools.groupby(known, lambda n: n // _CONDUCTORS_PER_FILE))
+    parts = (_read(group[0], group[-1]) for group in files)
+    return concatenate([_as_curves([]), *(part[np.isin(part.conductors, known)] for part in parts)])
 
 
 def concatenate(parts: list[Curves]) -> Curves:
@@ -111,7 +116,10 @@ def concatenate(parts: list[Curves]) -> Curves:
 
 
 def _read(low: int, high: int) -> Curves:
-    rows = json.loads(_list_curves(low, high))
+    return _as_curves(json.loads(_list_curves(low, high)))
+
+
+def _as_curves(rows: list[Any]) -> Curves:
     labels = [label for label, _, _ in rows]
     classes = [label.rstrip(string.digits) for label in labels]
     models = np.array([ainvs for _, ainvs, _ in rows], dtype=object).reshape(-1, 5)

@@ -38,7 +38,7 @@ class QSeries:
     def coefficients(self) -> list[int | Fraction]:
         """All ``num_terms`` of them, each an ``int`` if it is whole."""
         known = (self.polynomial[n] for n in range(self.num_terms))
-        return [int(c.p) if c.q == 1 else Fraction(int(c.p), int(c.q)) for c in known]
+        return [int(c.p) if c.q == 1 else as_fraction(c) for c in known]
 
     def log_magnitudes(self) -> np.ndarray:
         """log |c| in float64, however large c is, and −∞ exactly where c = 0."""
@@ -142,6 +142,16 @@ def check_terms(num_terms: int) -> None:
 
 def as_fmpq(value: Fraction) -> fmpq:
     return fmpq(value.numerator, value.denominator)
+
+
+def as_fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def first_difference(first: fmpq_poly, second: fmpq_poly, num_terms: int) -> int:
+    """The position of the first unequal coefficient, or ``num_terms`` if there is none below it."""
+    difference = first - second
+    return next((n for n in range(num_terms) if difference[n] != 0), num_terms)
 
 
 def _power_of_unit(polynomial: fmpq_poly, power: Fraction, num_terms: int) -> fmpq_poly:

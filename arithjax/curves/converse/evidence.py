@@ -1,0 +1,117 @@
+"""The full test of one conductor and sign: the functional equation, its twists, and the rank."""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from arithjax.curves.characters import primitive_characters
+from arithjax.curves.converse.grid import STEP, Grid, interpolate
+
+_STRIDE = 4
+_NUM_CHARACTERS = 38  # All primitive ones up to modulus 13, the trivial one first.
+_DECAY_TO_TWIST = 12  # With less, the tail leaves a twisted equation nothing to test.
+_MAX_RANK = 8
+_ZERO_MARGIN = 10
+_WELL_KNOWN = 1e-6
+
+
+class Evidence(NamedTuple):
+    """An entry for each candidate."""
+
+    holds: np.ndarray
+    residuals: np.ndarray  # The largest where the tolerance is below 10⁻⁶.
+    reaches: np.ndarray  # An error of 1 in a_p would show for every p up to this.
+    twists: list[list[str]]
+    ranks: np.ndarray  # −1 if every derivative tried is within its error of 0.
+    leading_coefficients: np.ndarray
+
+
+def examine(
+    grid: Grid, coefficients: np.ndarray, h: np.ndarray, conductors: np.ndarray, signs: np.ndarray
+) -> Evidence:
+    """``coefficients`` is (candidates, terms), and ``h`` is (candidates, points)."""
+    centres, offsets = grid.centre(conductors), np.arange(0, len(grid.ys), _STRIDE)
+    left, right = _both_sides(h, centres, offsets)
+    residuals, tolerances = (
+        abs(left - signs[:, None] * right),
+        grid.tolerance(centres[:, None] - offsets),
+    )
+    holds = (residuals <= tolerances).all(1)
+    twists: list[list[str]] = [[] for _ in conductors]
+    for label, values, gauss_sum in _characters():
+        modulus = len(values)
+        decays = coefficients.shape[1] * grid.y(centres) / modulus
+        rows = np.flatnonzero((np.gcd(conductors, modulus) == 1) & (decays >= _DECAY_TO_TWIST))
+        if len(rows):
+            root_numbers = signs[rows] * values[conductors[rows] % modulus] * gauss_sum**2 / modulus
+            holds[rows] &= _twist_holds(
+                grid, coefficients[rows], values, conductors[rows], root_numbers
+            )
+            for row in rows.tolist():
+                twists[row].append(label)
+    return Evidence(
+        holds,
+        residuals.max(1, where=tolerances < _WELL_KNOWN, initial=0),
+        _reaches(
+            grid.y(centres[:, None] - offsets), grid.y(centres[:, None] + offsets), tolerances
+        ),
+        twists,
+        *_ranks(right, grid.tolerance(centres[:, None] + offsets), signs, STEP * offsets),
+    )
+
+
+def _both_sides(h: np.ndarray, centres: np.ndarray, offsets: np.ndarray) -> list[np.ndarray]:
+    return [interpolate(h, np.arange(len(h)), centres, side * offsets)[0] for side in (-1, 1)]
+
+
+def _twist_holds(
+    grid: Grid,
+    coefficients: np.ndarray,
+    values: np.ndarray,
+    conductors: np.ndarray,
+    root_numbers: np.ndarray,
+) -> np.ndarray:
+    """Weil's condition: the twist by χ mod m has conductor N·m², and pairs with its conjugate."""
+    chi = values[np.arange(1, coefficients.shape[1] + 1) % len(values)]
+    real, imaginary = ((coefficients * part) @ grid.weights.T for part in (chi.real, chi.imag))
+    centres = grid.centre(conductors * len(values) ** 2)
+    offsets = np.arange(0, int(centres.max()), _STRIDE)
+    left, right = _both_sides(real + 1j * imaginary, centres, offsets)
+    residuals = abs(left - root_numbers[:, None] * right.conj())
+    return (residuals <= grid.tolerance(centres[:, None] - offsets)).all(1)
+
+
+def _reaches(near: np.ndarray, far: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
+    """An error at p moves the residual by y·exp(−p·y), less the same at the far point."""
+    reaches = np.log(near / (4 * np.minimum(tolerances, 1))) / near
+    is_one_sided = reaches * (far - near) >= np.log(2 * far / near)
+    return reaches.max(1, where=is_one_sided, initial=0)
+
+
+def _ranks(
+    right: np.ndarray, tolerances: np.ndarray, signs: np.ndarray, distances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first non-zero Taylor coefficient of L at 1, which is ∫ h(c + s)·sʳ/r! ds."""
+    orders = np.arange(_MAX_RANK + 1)
+    widths = np.where(distances == 0, 1, 2) * distances[1]  # The trapezoid rule, on both sides.
+    moments = widths[:, None] * distances[:, None] ** orders / [math.factorial(r) for r in orders]
+    values, errors = right @ moments, tolerances @ moments
+    is_nonzero = (abs(values) > _ZERO_MARGIN * errors) & (signs[:, None] == (-1) ** orders)
+    ranks = np.where(is_nonzero.any(1), is_nonzero.argmax(1), -1)
+    return ranks, values[np.arange(len(ranks)), ranks]
+
+
+@functools.cache
+def _characters() -> list[tuple[str, np.ndarray, complex]]:
+    """Each one's label, values by residue and Gauss sum. Conjugates share an equation."""
+    found = []
+    for character in primitive_characters(_NUM_CHARACTERS)[1:]:
+        if pow(character.number, -1, character.modulus) < character.number:
+            continue
+        turns = [character.turns(n) for n in range(character.modulus)]
+        values = np.array([0 if t is None else np.exp(2j * np.pi * float(t)) for t in turns])
+        roots = np.exp(2j * np.pi * np.arange(len(values)) / len(values))
+        found.append((character.label, values, complex(values @ roots)))
+    return found

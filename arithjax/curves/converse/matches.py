@@ -1,0 +1,104 @@
+"""Every conductor and sign that a batch of rows satisfies, from the traces alone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from arithjax.curves.converse import scan
+from arithjax.curves.converse.evidence import examine
+from arithjax.curves.converse.grid import Grid, make_grid
+from arithjax.curves.converse.hypotheses import Hypotheses, is_admissible, list_hypotheses
+from arithjax.curves.primes import first_primes
+
+_TERMS_PER_CALL = 2**20
+_TERMS_PER_ROW = 10**8  # Over all of a row's hypotheses: a few seconds' work.
+_TERMS_PER_CHUNK = 2**22
+
+
+class Match(NamedTuple):
+    conductor: int
+    root_number: int
+    analytic_rank: int | None
+    leading_coefficient: float | None
+    residual: float
+    checked_up_to_prime: int
+    twists_checked: list[str]
+
+
+def find_matches(traces: np.ndarray, bound: int) -> tuple[list[list[Match]], np.ndarray]:
+    """Each row's matches, and the bound up to which it was scanned."""
+    matches: list[list[Match]] = [[] for _ in traces]
+    bounds = np.full(len(traces), bound)
+    if bound < scan.MIN_CONDUCTOR:
+        return matches, bounds
+    grid = make_grid(traces.shape[1])
+    terms, centres = grid.weights.shape[1], scan.half_steps(grid, bound)
+    chunk, size = max(_TERMS_PER_CHUNK // terms, 1), 0
+    with jax.enable_x64():
+        tables = jax.device_put((grid.weights, grid.errors), jax.local_devices()[0])
+        for first in range(0, len(traces), chunk):
+            rows = slice(first, first + chunk)
+            listed, bounds[rows] = list_hypotheses(traces[rows], bound, _TERMS_PER_ROW // terms)
+            listed = listed._replace(rows=listed.rows + first)
+            count = len(listed.rows)
+            # Every call is padded to one size, and so compiled once.
+            size = size or 1 << min(count, _TERMS_PER_CALL // terms).bit_length()
+            for start in range(0, count, size):
+                block = listed.where(np.arange(start, start + size) % count)
+                outputs = scan.coarse_pass(traces[block.rows], block.is_bad, *tables, centres)
+                coefficients, h, is_possible = map(np.asarray, outputs)
+                ranges = scan.candidate_ranges(
+                    grid, centres, is_possible, block.divisors, bounds[block.rows]
+                )
+                ranges = ranges.where(ranges.hypotheses < count - start)
+                survivors = scan.bisect(grid, h, ranges, block.divisors)
+                for row, match in _confirm(grid, traces, block, coefficients, h, survivors):
+                    matches[row].append(match)
+    return matches, bounds
+
+
+def _confirm(
+    grid: Grid,
+    traces: np.ndarray,
+    block: Hypotheses,
+    coefficients: np.ndarray,
+    h: np.ndarray,
+    survivors: scan.Candidates,
+) -> Iterator[tuple[int, Match]]:
+    primes, own = first_primes(traces.shape[1]), block.where(survivors.hypotheses)
+    conductors = survivors.low * own.divisors
+    cases = zip(conductors.tolist(), own.rows, own.is_bad, strict=True)
+    is_allowed = [is_admissible(n, traces[row], bad, primes) for n, row, bad in cases]
+    kept = np.flatnonzero(np.array(is_allowed, bool) & ~_is_old(survivors.hypotheses, conductors))
+    if not len(kept):
+        return
+    chosen, conductors, signs = survivors.hypotheses[kept], conductors[kept], survivors.signs[kept]
+    found = examine(grid, coefficients[:, chosen].T, h[chosen], conductors, signs)
+    checked = np.append(0, primes)[primes.searchsorted(found.reaches)]
+    for i in np.flatnonzero(found.holds).tolist():
+        has_rank = found.ranks[i] >= 0
+        yield (
+            int(own.rows[kept[i]]),
+            Match(
+                int(conductors[i]),
+                int(signs[i]),
+                int(found.ranks[i]) if has_rank else None,
+                float(f"{found.leading_coefficients[i]:.6g}") if has_rank else None,
+                float(f"{found.residuals[i]:.2g}"),
+                int(checked[i]),
+                found.twists[i],
+            ),
+        )
+
+
+def _is_old(hypotheses: np.ndarray, conductors: np.ndarray) -> np.ndarray:
+    """Whether a conductor is a multiple of a smaller survivor, which then explains it.
+
+    If f has level N, then f(τ) ± k·f(kτ) has an equation of level k·N, and for large k it has the
+    same known coefficients.
+    """
+    smallest = np.full(hypotheses.max(initial=0) + 1, conductors.max(initial=0))
+    np.minimum.at(smallest, hypotheses, conductors)
+    return (conductors > smallest[hypotheses]) & (conductors % smallest[hypotheses] == 0)

@@ -1,0 +1,95 @@
+"""The search for centres of symmetry: a coarse pass over all conductors, then bisection.
+
+A range of conductors is dropped only if its residual exceeds the tail's bound plus all that moving
+the centre across the range could change. So a true conductor is never lost.
+"""
+
+import functools
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from arithjax.curves.converse.grid import Grid, interpolate
+from arithjax.curves.dirichlet_series import dirichlet_coefficients
+
+MIN_CONDUCTOR = 11
+_OFFSETS = np.array([3, 8, 15, 24, 36, 52])
+_SIGNS = np.array([1, -1])
+_PARTS = 4
+
+
+class Candidates(NamedTuple):
+    """For a hypothesis and a sign, the conductors from low to high times its divisor."""
+
+    hypotheses: np.ndarray
+    signs: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def where(self, selection: np.ndarray) -> "Candidates":
+        return Candidates(*(column[selection] for column in self))
+
+
+def half_steps(grid: Grid, bound: int) -> range:
+    """Twice the positions of the coarse pass's centres."""
+    first, last = 2 * grid.centre(np.array([bound, MIN_CONDUCTOR]))
+    return range(int(first), int(last) + 2)
+
+
+@functools.partial(jax.jit, static_argnames="centres")
+def coarse_pass(
+    traces: jax.Array, is_bad: jax.Array, weights: jax.Array, errors: jax.Array, centres: range
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """From (hypotheses, primes): a_n, h, and which (centre, sign, hypothesis) stay possible."""
+    is_bad = jnp.pad(is_bad, ((0, 0), (0, traces.shape[1] - is_bad.shape[1])))
+    coefficients = dirichlet_coefficients(traces.T, is_bad.T)  # Exact, since they are below 2²⁴.
+    h = weights @ coefficients.astype(weights.dtype)
+    changes = jnp.pad(abs(jnp.diff(h, axis=0)), ((2, 2), (0, 0)))
+    slopes = functools.reduce(jnp.maximum, (changes[i : i + len(h)] for i in range(4)))
+    doubled, signs = np.array(centres), _SIGNS[None, :, None].astype(weights.dtype)
+
+    def is_possible(offset: int) -> jax.Array:
+        left = doubled // 2 - offset
+        right = np.minimum(doubled - left, len(h) - 1)
+        slack = jnp.where(left < 0, jnp.inf, 2 * errors[left])[:, None] + slopes[right]
+        return abs(h[left][:, None] - signs * h[right][:, None]) <= slack[:, None]
+
+    return coefficients, h.T, functools.reduce(jnp.logical_and, map(is_possible, _OFFSETS))
+
+
+def candidate_ranges(
+    grid: Grid, centres: range, is_possible: np.ndarray, divisors: np.ndarray, bounds: np.ndarray
+) -> Candidates:
+    cells, signs, hypotheses = np.unravel_index(np.flatnonzero(is_possible), is_possible.shape)
+    edges = np.ceil(grid.conductor(np.arange(centres.start, centres.stop + 1) / 2 - 0.25))
+    low = np.maximum(edges[cells + 1].astype(int), MIN_CONDUCTOR)
+    high = np.minimum(edges[cells].astype(int) - 1, bounds[hypotheses])
+    unit = divisors[hypotheses]
+    return Candidates(hypotheses, _SIGNS[signs], -(-low // unit), high // unit)
+
+
+def bisect(grid: Grid, h: np.ndarray, found: Candidates, divisors: np.ndarray) -> Candidates:
+    """Narrow the ranges down to single conductors."""
+    done = []
+    while True:
+        found = found.where(found.low <= found.high)
+        found = found.where(_may_hold(grid, h, found, divisors))
+        done.append(found.where(found.low == found.high))
+        found = found.where(found.low < found.high)
+        if not len(found.low):
+            return Candidates(*map(np.concatenate, zip(*done, strict=True)))
+        cuts = found.low + (found.high + 1 - found.low) * np.arange(_PARTS + 1)[:, None] // _PARTS
+        repeated = (np.tile(column, _PARTS) for column in found[:2])
+        found = Candidates._make([*repeated, cuts[:-1].ravel(), cuts[1:].ravel() - 1])
+
+
+def _may_hold(grid: Grid, h: np.ndarray, found: Candidates, divisors: np.ndarray) -> np.ndarray:
+    last, first = grid.centre(np.array([found.low, found.high]) * divisors[found.hypotheses])
+    centres = (first + last) / 2
+    left = interpolate(h, found.hypotheses, centres, -_OFFSETS)[0]
+    right, around = interpolate(h, found.hypotheses, centres, _OFFSETS)
+    slopes = 2 * functools.reduce(np.maximum, abs(np.diff(around[..., 4:8])).transpose(2, 0, 1))
+    slack = grid.tolerance(centres[:, None] - _OFFSETS) + (last - first)[:, None] * slopes
+    return (abs(left - found.signs[:, None] * right) <= slack).all(1)

@@ -1,0 +1,74 @@
+"""A proposed formula, and the evidence that it needs."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from arithjax.qseries.identify.sample import Sample
+
+MIN_SURPLUS = 5
+
+
+class Formula(NamedTuple):
+    """``level`` and ``leading_exponent`` are in the sample's variable x.
+
+    Attributes:
+        num_fitted: this many leading terms fix its parameters.
+        num_agreeing: this many leading terms equal the sample's, in exact arithmetic.
+        bits_needed: the information that it must predict. A wider search needs more.
+    """
+
+    sample: Sample
+    method: str
+    text: str
+    weight: Fraction
+    level: int
+    leading_exponent: Fraction
+    num_fitted: int
+    num_agreeing: int
+    bits_needed: int
+    is_quasimodular: bool = False
+
+    @property
+    def surplus(self) -> int:
+        """The non-zero terms that it predicts. Zeros never count, since its shape may force them."""
+        return sum(map(bool, self.sample.terms[self.num_fitted : self.num_agreeing]))
+
+    @property
+    def is_convincing(self) -> bool:
+        return beats_chance(self.sample, self.num_fitted, self.num_agreeing, self.bits_needed)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.num_agreeing == len(self.sample)
+
+
+def beats_chance(sample: Sample, start: int, stop: int, bits_needed: int) -> bool:
+    """Whether predicting these terms would rule out luck. Small terms are easier to hit."""
+    predicted = sample.terms[start + -start % sample.stride : stop : sample.stride]
+    bits = sum(math.log2(2 + 2 * abs(term)) for term in predicted)
+    return sum(map(bool, predicted)) >= MIN_SURPLUS and bits >= bits_needed
+
+
+def eta_factors(powers: Mapping[int, Fraction], scale: Fraction) -> list[str]:
+    return [
+        power_text(f"eta({times(d * scale, 'tau')})", r) for d, r in sorted(powers.items()) if r
+    ]
+
+
+def power_text(base: str, exponent: Fraction | int) -> str:
+    if exponent in (0, 1):
+        return base if exponent else "1"
+    return f"{base}^{exponent}" if exponent.denominator == 1 else f"{base}^({exponent})"
+
+
+def times(factor: Fraction | int, *parts: str) -> str:
+    product = "*".join(part for part in parts if part != "1")
+    if not product:
+        return str(factor)
+    return {1: "", -1: "-"}.get(factor, f"{factor}*") + product  # type: ignore[arg-type]
+
+
+def sum_text(terms: Mapping[str, Fraction]) -> str:
+    return " + ".join(times(c, name) for name, c in terms.items() if c).replace("+ -", "- ")

@@ -1,0 +1,180 @@
+"""The verdict on a series: each method in turn, and what its answer means."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Any, Literal
+
+from arithjax.errors import InputError
+from arithjax.qseries.identify.estimate import Estimate
+from arithjax.qseries.identify.forms import form_formula
+from arithjax.qseries.identify.formula import MIN_SURPLUS, Formula
+from arithjax.qseries.identify.products import asymmetric_period, product_formulas
+from arithjax.qseries.identify.sample import Sample, make_sample
+from arithjax.qseries.identify.spaces import MAX_LEVEL, spaces_of_level, with_characters
+from arithjax.qseries.series import QSeries
+from arithjax.rationals import MAX_COEFFICIENTS, as_rational, as_rationals
+from arithjax.records import Record
+
+CONVENTIONS = (
+    "q = exp(2πiτ). A series in the nome exp(πiτ) is read as a function of 2τ, of the same weight. "
+    "Level N means a law under Γ0(N), or Γ1(N) for a periodic product, with some multiplier system: "
+    "η has level 1. With steps of q^(1/b), the level is that of f(bτ)."
+)
+# A level that the transformation finds is searched if PARI can do so quickly.
+_MAX_GUIDED_STURM_BOUND = 70
+_MAX_GUIDED_STURM_BOUND_OTHERWISE = 20  # For weight 1 and half-integral weight.
+
+
+@dataclasses.dataclass(frozen=True)
+class SeriesIdentification(Record):
+    """What a series is. Fractions are strings such as "-5/2".
+
+    Attributes:
+        leading_exponent: the power of q at the first coefficient given, even if that is 0.
+        surplus_coefficients: the non-zero coefficients that the formula predicts without fitting.
+        weight_estimate: for an estimate, the fitted value. ``weight`` is the nearest half-integer.
+    """
+
+    verdict: Literal["confirmed", "estimated", "unknown"]
+    weight: str | None = None
+    level: int | None = None
+    formula: str | None = None
+    leading_exponent: str | None = None
+    kind: Literal["modular", "quasimodular"] | None = None
+    method: str | None = None
+    num_coefficients: int = 0
+    surplus_coefficients: int | None = None
+    weight_estimate: float | None = None
+    weight_error: float | None = None
+    note: str = ""
+    conventions: str = CONVENTIONS
+
+
+def identify_series(
+    coefficients: Iterable[Any] | QSeries, leading_exponent: Any = None, *, step: Any = 1
+) -> SeriesIdentification:
+    """The weight of Σ coefficients[n]·q^(leading_exponent + n·step), whatever its scale.
+
+    >>> found = identify_series([1, 1, 2, 3, 5, 7, 11, 15, 22, 30])
+    >>> found.verdict, found.weight, found.leading_exponent, found.formula
+    ('confirmed', '-1/2', '-1/24', 'eta(tau)^-1')
+    """
+    listed = coefficients.coefficients if isinstance(coefficients, QSeries) else coefficients
+    values, step = as_rationals(listed), as_rational(step)
+    if not 0 < len(values) <= MAX_COEFFICIENTS:
+        raise InputError(f"Give from 1 to {MAX_COEFFICIENTS:,} coefficients, not {len(values):,}.")
+    if step <= 0:
+        raise InputError(f"The step between exponents must be positive, not {step}.")
+    given = None if leading_exponent is None else as_rational(leading_exponent)
+    if sum(map(bool, values)) <= MIN_SURPLUS:
+        result = _unknown(f"It takes over {MIN_SURPLUS} non-zero coefficients to tell. Give more.")
+    else:
+        sample = make_sample(values, step)
+        result = _identify(sample, (len(values) - len(sample)) * step, given)
+    return dataclasses.replace(result, num_coefficients=len(values))
+
+
+def _identify(whole: Sample, skipped: Fraction, given: Fraction | None) -> SeriesIdentification:
+    """``skipped`` is the power of q that the leading zeros span."""
+    sample, near_miss = whole.compressed(), None
+    for formula in _formulas(sample, whole):
+        if formula.is_complete:
+            return _confirmed(formula, skipped, given)
+        near_miss = near_miss or formula
+    if near_miss:
+        return _unknown(_describe_near_miss(near_miss, whole, skipped))
+    if period := asymmetric_period(sample):
+        return _unknown(
+            f"It is a product whose exponents have period {period * whole.stride}, but are not "
+            "symmetric. No modular form is such a product."
+        )
+    exponent = None if given is None else (given + skipped) / sample.scale
+    if not (estimate := _estimate(sample, exponent)):
+        return _unknown(
+            "No formula fits, and the growth settles on no weight. If it is modular, more "
+            f"coefficients{' or the leading exponent' * (given is None)} may tell."
+        )
+    formula_at_level = _in_estimated_space(sample, estimate)
+    if formula_at_level and formula_at_level.is_complete:
+        return _confirmed(formula_at_level, skipped, given)
+    return _estimated(estimate, sample, skipped)
+
+
+def _formulas(sample: Sample, whole: Sample) -> Iterator[Formula]:
+    yield from (formula for formula in product_formulas(sample) if formula.is_convincing)
+    for candidate in [sample, whole][: 1 + (whole.stride > 1)]:
+        if found := form_formula(candidate, map(spaces_of_level, range(1, MAX_LEVEL + 1))):
+            yield found
+
+
+def _estimate(sample: Sample, exponent: Fraction | None) -> Estimate | None:
+    # SciPy loads only now, since most series have a formula.
+    from arithjax.qseries.identify.cusp_limit import estimate_from_cusp_limit
+    from arithjax.qseries.identify.fricke import estimate_from_fricke
+    from arithjax.qseries.identify.growth import estimate_from_growth
+
+    if exponent is not None and abs(exponent) > MAX_COEFFICIENTS:
+        return None
+    methods = (estimate_from_fricke, estimate_from_growth, estimate_from_cusp_limit)
+    return next(filter(None, (method(sample, exponent) for method in methods)), None)
+
+
+def _in_estimated_space(sample: Sample, estimate: Estimate) -> Formula | None:
+    weight = estimate.weight
+    if not estimate.level or weight <= 0:
+        return None
+    is_quick = weight >= 2 and weight.denominator == 1
+    limit = _MAX_GUIDED_STURM_BOUND if is_quick else _MAX_GUIDED_STURM_BOUND_OTHERWISE
+    spaces = with_characters(estimate.level, weight)
+    return form_formula(sample, ([space] for space in spaces if space.sturm_bound <= limit))
+
+
+def _confirmed(formula: Formula, skipped: Fraction, given: Fraction | None) -> SeriesIdentification:
+    scale = formula.sample.scale
+    exponent = formula.leading_exponent * scale - skipped
+    if given not in (None, exponent):
+        return _unknown(
+            f"The coefficients are those of {formula.text}, of weight {formula.weight}. But that has "
+            f"the leading exponent {exponent}, and with {given} they are not modular. Correct the "
+            "leading exponent, or leave it out."
+        )
+    return SeriesIdentification(
+        "confirmed",
+        str(formula.weight),
+        formula.level * scale.numerator,
+        formula.text,
+        str(exponent),
+        "quasimodular" if formula.is_quasimodular else "modular",
+        formula.method,
+        surplus_coefficients=formula.surplus,
+        note=f"The formula gives every coefficient, and {formula.surplus:,} non-zero ones were not "
+        "used to fit it. This is agreement to the given order, not a proof.",
+    )
+
+
+def _estimated(estimate: Estimate, sample: Sample, skipped: Fraction) -> SeriesIdentification:
+    exponent = estimate.leading_exponent
+    return SeriesIdentification(
+        "estimated",
+        str(estimate.weight),
+        level=estimate.level and estimate.level * sample.scale.numerator,
+        leading_exponent=None if exponent is None else str(exponent * sample.scale - skipped),
+        method=estimate.method,
+        weight_estimate=round(estimate.value, 6) + 0.0,
+        weight_error=float(f"{max(estimate.error, 1e-6):.2g}"),
+        note="No exact formula was found. This weight holds only if the series is modular or mock "
+        "modular, which an estimate cannot show.",
+    )
+
+
+def _describe_near_miss(formula: Formula, whole: Sample, skipped: Fraction) -> str:
+    count = (formula.num_agreeing * formula.sample.scale + skipped) / whole.scale
+    return (
+        f"The first {count} coefficients are those of {formula.text}, of weight {formula.weight}, "
+        f"but the next is not. Check coefficient number {count + 1}."
+    )
+
+
+def _unknown(note: str) -> SeriesIdentification:
+    return SeriesIdentification("unknown", note=note)

@@ -1,0 +1,135 @@
+"""Formulas from the Euler product. Every series is a multiple of ∏(1 − xⁿ)^e(n), in one way.
+
+It is the eta quotient ∏ η(dτ)^r(d) where e(n) = Σ_{d|n} r(d). If e has period M, it is modular only
+if e(n) = e(−n), and then its weight is e(M)/2.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq_poly
+
+from arithjax.qseries.identify.formula import Formula, eta_factors, power_text, times
+from arithjax.qseries.identify.sample import Sample
+from arithjax.qseries.series import QSeries, as_fmpq, as_fraction, first_difference
+
+_BITS_NEEDED = 20
+_MAX_PERIOD = 1000
+
+
+def product_formulas(sample: Sample) -> Iterator[Formula]:
+    residues = _euler_exponents_modulo_a_prime(sample)
+    support = [d for d, r in enumerate(_invert_divisor_sums(residues)) if r != 0]
+    if support and _shows_every_factor(support, len(sample)):
+        yield _eta_quotient(sample, support[-1])
+    if (period := _period(residues)) and _is_symmetric(residues, period):
+        yield _periodic_product(sample, period)
+
+
+def asymmetric_period(sample: Sample) -> int | None:
+    """The period of the Euler exponents, if they have one and are not symmetric."""
+    residues = _euler_exponents_modulo_a_prime(sample)
+    period = _period(residues)
+    return period if period and not _is_symmetric(residues, period) else None
+
+
+def _shows_every_factor(support: list[int], num_terms: int) -> bool:
+    """η(dτ) leaves no mark before x^d, so the terms must reach well past the factors seen."""
+    *others, largest = support
+    level = math.lcm(*support)
+    if level >= num_terms:
+        return 4 * largest <= min(num_terms, 4 * _MAX_PERIOD)
+    return 2 * largest < num_terms or (len(others) > 2 and math.lcm(*others) == level)
+
+
+def _eta_quotient(sample: Sample, largest: int) -> Formula:
+    powers = dict(enumerate(_invert_divisor_sums(_first_exponents(sample, largest))))
+    powers = {d: r for d, r in powers.items() if r}
+    exponents = [sum(r for d, r in powers.items() if n % d == 0) for n in range(len(sample))]
+    return Formula(
+        sample,
+        "eta quotient",
+        times(sample.factor * sample.terms[0], *eta_factors(powers, sample.scale)),
+        weight=Fraction(sum(powers.values()), 2),
+        level=math.lcm(*powers),
+        leading_exponent=Fraction(sum(d * r for d, r in powers.items()), 24),
+        num_fitted=largest + 1,
+        num_agreeing=_num_agreeing(sample, exponents),
+        bits_needed=_BITS_NEEDED,
+    )
+
+
+def _periodic_product(sample: Sample, period: int) -> Formula:
+    cycle = _first_exponents(sample, period)
+    # Each class a contributes M·B₂(a/M)/4, for the Bernoulli polynomial B₂.
+    order = sum(
+        e * Fraction(6 * a * (a - period) + period**2, 24 * period) for a, e in enumerate(cycle)
+    )
+    base = power_text("q", period * sample.scale)
+    factors = (
+        power_text(f"({power_text('q', a * sample.scale)};{base})", e) for a, e in enumerate(cycle)
+    )
+    return Formula(
+        sample,
+        "periodic product",
+        times(sample.factor * sample.terms[0], power_text("q", order * sample.scale), *factors),
+        weight=cycle[period] / 2,
+        level=period,
+        leading_exponent=Fraction(order),
+        num_fitted=period + 1,
+        num_agreeing=_num_agreeing(
+            sample, [cycle[n % period or period] for n in range(len(sample))]
+        ),
+        bits_needed=_BITS_NEEDED,
+    )
+
+
+def _period(exponents: list[Any]) -> int | None:
+    """The least one that is seen twice in full."""
+    periods = range(1, min((len(exponents) + 1) // 2, _MAX_PERIOD + 1))
+    return next((m for m in periods if exponents[1:-m] == exponents[1 + m :]), None)
+
+
+def _is_symmetric(exponents: list[Any], period: int) -> bool:
+    return exponents[1:period] == exponents[period - 1 : 0 : -1]
+
+
+def _euler_exponents_modulo_a_prime(sample: Sample) -> list[Any]:
+    """Exact exponents of an arbitrary series would have millions of digits."""
+    series, length = sample.modulo(sample.prime_below(2**61)), len(sample)
+    slope = series.derivative().mul_low(series.inverse_series_trunc(length), length)
+    return _exponents_from(slope, length)
+
+
+def _first_exponents(sample: Sample, last: int) -> list[Fraction]:
+    head = fmpq_poly(sample.terms[: last + 1])
+    inverse = QSeries(head, last + 1, Fraction(0), Fraction(0)) ** -1
+    slope = head.derivative().mul_low(inverse.polynomial, last)
+    return [as_fraction(e) for e in _exponents_from(slope, last + 1)]
+
+
+def _exponents_from(slope: Any, length: int) -> list[Any]:
+    """From f′/f, whose coefficient of xⁿ⁻¹ is −Σ_{d|n} d·e(d). The entry at 0 is 0."""
+    sums = [0 * slope[0], *(-slope[n] for n in range(length - 1))]
+    return [value / max(n, 1) for n, value in enumerate(_invert_divisor_sums(sums))]
+
+
+def _invert_divisor_sums(sums: list[Any]) -> list[Any]:
+    values = list(sums)
+    for d in range(1, len(values)):
+        for n in range(2 * d, len(values), d):
+            values[n] -= values[d]
+    return values
+
+
+def _num_agreeing(sample: Sample, exponents: list[Any]) -> int:
+    """Compare f′ with f times the product's logarithmic derivative, whose terms are small."""
+    length, series = len(sample), fmpq_poly(sample.terms)
+    slope = [Fraction(0)] * length
+    for d in range(1, length):
+        for n in range(d, length, d):
+            slope[n] -= d * exponents[d]
+    predicted = series.mul_low(fmpq_poly([as_fmpq(c) for c in slope]), length)
+    return first_difference(predicted, series.derivative().left_shift(1), length)
