@@ -51,8 +51,8 @@ def cached(name: str, recipe: Any, sources: Iterable[str], build: Callable[[], A
             "point ARITHJAX_CACHE_DIR at the cache that it fills."
         ) from None
     try:
-        with replacing(path) as file:
-            np.savez(file, allow_pickle=False, columns=list(arrays), **arrays)
+        with replacing(path) as new:
+            np.savez(new, allow_pickle=False, columns=list(arrays), **arrays)
     except OSError as error:
         logger.warning("The data is not cached: %s. Set ARITHJAX_CACHE_DIR to move it.", error)
     return arrays
@@ -63,7 +63,7 @@ def keep_compiled_programs() -> None:
     import jax
 
     folder = cache_folder() / "compiled"
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):

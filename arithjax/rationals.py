@@ -16,7 +16,7 @@ _RATIONAL = re.compile(rf"[+-]?{_DIGITS}(?:/(?=0*[1-9]){_DIGITS}|\.{_DIGITS})?")
 
 
 def as_rational(value: Any) -> Fraction:
-    """From an integer, a fraction, text such as "-1/24", or a float, which stands for its decimal."""
+    """From an integer, a fraction, text such as "-1/24", or a float, taken as it prints."""
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, numbers.Real) and math.isfinite(value):

@@ -25,7 +25,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def compilation_cache(tmp_path_factory):
-    """Tests train the same small models many times, and share their compilation."""
+    """Tests train the same small models many times, and share their data and compilation."""
+    os.environ["ARITHJAX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
     folder = str(tmp_path_factory.mktemp("compiled"))
     jax.config.update("jax_compilation_cache_dir", folder)
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)

@@ -1,4 +1,4 @@
-"""``run`` and ``compare``."""
+"""``run``, ``prepare`` and ``compare``."""
 
 import argparse
 import difflib
@@ -11,16 +11,21 @@ from absl import flags
 from ml_collections import ConfigDict, config_flags
 
 from arithjax import configs
+from arithjax.cache import cache_folder
 from arithjax.errors import InputError
 from arithjax.experiments import comparison
+from arithjax.experiments.preparation import prepare_data
 from arithjax.experiments.run import train_and_evaluate
+from arithjax.training.hosts import is_first_host, join_hosts
 
 _CONFIGS = Path(configs.__file__).parent
 
 
 def run(args: argparse.Namespace) -> None:
-    name, _, variant = (args.name or args.config).partition(":")
-    path = _config_path(name)
+    peers = (args.coordinator, args.num_processes, args.process_id)
+    if args.distributed or any(value is not None for value in peers):
+        join_hosts(*peers)
+    path, variant = _named_config(args)
     workdir = args.workdir or Path("runs", f"{path.stem}-{variant}" if variant else path.stem)
     if not args.sweep:
         results = train_and_evaluate(load_config(path, variant, args.overrides), workdir)
@@ -32,6 +37,11 @@ def run(args: argparse.Namespace) -> None:
     settings = [f"{field}={value}" for value in values.split(",")]
     sweep = {s: load_config(path, variant, [*args.overrides, f"--config.{s}"]) for s in settings}
     _print(comparison.sweep(sweep, args.workdir or workdir.with_name(f"{workdir.name}-by-{field}")))
+
+
+def prepare(args: argparse.Namespace) -> None:
+    prepare_data(load_config(*_named_config(args), args.overrides))
+    _print({"cache": str(cache_folder())})
 
 
 def compare(args: argparse.Namespace) -> None:
@@ -62,14 +72,17 @@ def _parse_flags(arguments: list[str]) -> ConfigDict:
     return values.config
 
 
-def _config_path(name: str) -> Path:
+def _named_config(args: argparse.Namespace) -> tuple[Path, str]:
+    """The file and the variant."""
+    name, _, variant = (args.name or args.config).partition(":")
     built_in = {path.stem: path for path in sorted(_CONFIGS.glob("[!_]*.py"))}
     if name in built_in:
-        return built_in[name]
+        return built_in[name], variant
     if name.endswith(".py") and Path(name).is_file():
-        return Path(name)
+        return Path(name), variant
     raise InputError(f"There is no config {name}. Give a .py file or one of {', '.join(built_in)}.")
 
 
 def _print(summary: dict[str, Any]) -> None:
-    print(json.dumps(summary, indent=2))
+    if is_first_host():
+        print(json.dumps(summary, indent=2))

@@ -2,22 +2,23 @@
 
 import argparse
 import csv
+import runpy
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from arithjax.curves.primes import first_primes
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
-from arithjax.readers.curve_files import CurveFile, parse_argument, read_curve_file
+from arithjax.readers.curve_files import read_curves
+from arithjax.readers.series_files import read_series_file
 
 _TRACES_PER_BATCH = 2**25
 
 
 def traces(args: argparse.Namespace) -> None:
     primes = first_primes(args.num_primes)
-    labels, models, holds_curves = _read(args.file)
+    labels, models, holds_curves = read_curves(args.file)
     if not holds_curves:
         raise InputError(
             f"{args.file} has rows of {models.shape[1]} numbers, which are traces already. A curve "
@@ -31,23 +32,31 @@ def traces(args: argparse.Namespace) -> None:
 
 
 def predict(args: argparse.Namespace) -> None:
-    from arithjax.experiments.prediction import (
-        model_config,
-        predict_traces,
-    )  # Loads Flax and Orbax.
+    from arithjax.experiments import prediction  # Loads Flax and Orbax.
 
-    num_primes = model_config(args.run_dir).num_primes
-    labels, values, holds_curves = _read(args.file)
-    columns = predict_traces(
-        args.run_dir, frobenius_traces(values, num_primes) if holds_curves else values
+    if args.config:
+        runpy.run_path(str(args.config))
+    config = prediction.model_config(args.run_dir)
+    if config.experiment == "weights":
+        _predict_weight(args)
+        return
+    if args.rows:
+        raise InputError(f"--rows is for runs of the weights config, which {args.run_dir} is not.")
+    labels, values, holds_curves = read_curves(args.file)
+    columns = prediction.predict_traces(
+        args.run_dir, frobenius_traces(values, config.num_primes) if holds_curves else values
     )
     _print_rows(["label"], [columns])
     _print_rows(labels, zip(*columns.values(), strict=True))
 
 
-def _read(source: str) -> CurveFile:
-    is_file = source == "-" or (not source.startswith("[") and Path(source).exists())
-    return read_curve_file(source) if is_file else parse_argument(source)
+def _predict_weight(args: argparse.Namespace) -> None:
+    from arithjax.experiments.weights.prediction import predict_weight
+
+    answers = predict_weight(args.run_dir, read_series_file(args.file).coefficients, args.rows)
+    writer = csv.DictWriter(sys.stdout, answers[0], lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(answers)
 
 
 def _print_rows(labels: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

@@ -1,4 +1,4 @@
-"""Why does F1 level off near 0.80? One network and four baselines, under several protocols."""
+"""Why does F1 level off near 0.80? One network and five baselines, under several protocols."""
 
 import logging
 from collections.abc import Callable
@@ -21,24 +21,24 @@ def run_audit(
     config: ConfigDict, workdir: Path, run: Callable[[ConfigDict, Path], dict[str, Any]]
 ) -> Outcome:
     """``run`` trains an arm's network, in a run folder of its own."""
-    paper_curves = len(discrimination_splits(_arm_config(config, "paper"))["train"].curves)
+    paper_curves = len(discrimination_splits(arm_config(config, "paper"))["train"].curves)
     arms = {}
     for name in config.arms:
         logger.info("Arm %s.", name)
-        arm_config = _arm_config(config, name)
-        arms[name] = _without_network(arm_config)
+        own = arm_config(config, name)
+        arms[name] = _without_network(own)
         if config.train_networks:
             # Equal budgets: a smaller training split gets more epochs.
             scale = paper_curves / arms[name]["curves"]["train"]
-            arm_config.num_epochs = max(round(config.num_epochs * scale), 1)
-            arms[name]["network"] = run(arm_config, workdir / run_folder.ARMS / name)
+            own.num_epochs = max(round(config.num_epochs * scale), 1)
+            arms[name]["network"] = run(own, workdir / run_folder.ARMS / name)
 
     first = arms[config.arms[0]]
     headline = {key: first.get("network", {}).get(key) for key in ("examples_per_second", "test")}
     return Outcome({"data": first["data"], **headline, "arms": arms}, {})
 
 
-def _arm_config(config: ConfigDict, name: str) -> ConfigDict:
+def arm_config(config: ConfigDict, name: str) -> ConfigDict:
     fields = {k: v for k, v in config.items() if k not in ("arms", "train_networks")}
     return ConfigDict(fields | ARMS[name] | {"experiment": "discrimination"})
 

@@ -9,6 +9,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import precision_recall_curve
 
 from arithjax.curves.congruences import residue_shares
+from arithjax.curves.converse.identify import identify_traces
+from arithjax.curves.hasse import hasse_bounds
 from arithjax.curves.primes import first_primes
 from arithjax.curves.twists import normalise_traces
 from arithjax.experiments.leakage import look_up
@@ -49,9 +51,18 @@ def boosted_trees(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:
     return trees.decision_function(np.asarray(_tree_features(rows)))
 
 
+def converse_theorem(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:
+    """A curve is whatever satisfies a functional equation. Nothing is fitted, or looked up."""
+    is_inside = (abs(rows) <= hasse_bounds(rows.shape[1])).all(1)
+    logits = np.full(len(rows), -1.0)
+    results = identify_traces(rows[is_inside], labels=False)
+    logits[is_inside] = [1 if result.verdict == "modular" else -1 for result in results]
+    return logits
+
+
 BASELINES: dict[str, Baseline] = {
     baseline.__name__: baseline
-    for baseline in (lookup_table, lookup_of_sizes, even_share, boosted_trees)
+    for baseline in (lookup_table, lookup_of_sizes, even_share, boosted_trees, converse_theorem)
 }
 
 

@@ -11,9 +11,8 @@ from arithjax.errors import InputError
 from arithjax.experiments import run_folder
 from arithjax.experiments.config_checks import check_config
 from arithjax.experiments.run import train_and_evaluate
-from arithjax.reports.comparison_report import comparison_page
-from arithjax.reports.page import write_page
 from arithjax.reports.saliency_agreement import pairwise_agreement
+from arithjax.training.hosts import on_first_host
 
 logger = logging.getLogger("arithjax")
 
@@ -22,18 +21,22 @@ _SUMMARY = "comparison.json"
 
 def sweep(configs: Mapping[str, ConfigDict], workdir: Path) -> dict[str, Any]:
     """Run each config in the subfolder of its name, and compare them all in ``workdir``."""
-    _require_comparison_folder(workdir)
+    on_first_host(lambda: _require_comparison_folder(workdir))
     for config in configs.values():
         _require_single_model(config, "A sweep")
         check_config(config)
     for name, config in configs.items():
         logger.info("Run %s.", name)
         train_and_evaluate(config, workdir / name)
-    return compare([workdir / name for name in configs], workdir)
+    return on_first_host(lambda: compare([workdir / name for name in configs], workdir))
 
 
 def compare(folders: Sequence[Path], output: Path) -> dict[str, Any]:
     """Write a report on finished runs to ``output``, and return its figures by run."""
+    # Matplotlib loads only now, so that training starts sooner.
+    from arithjax.reports.comparison_report import comparison_page
+    from arithjax.reports.page import write_page
+
     _require_comparison_folder(output)
     is_unique = len({folder.name for folder in folders}) == len(folders)
     results, saliency = {}, {}
@@ -63,3 +66,5 @@ def _require_comparison_folder(folder: Path) -> None:
 def _require_single_model(config: ConfigDict, what: str) -> None:
     if config.experiment == "audit":
         raise InputError(f"{what} needs runs of one model each. An audit keeps those in arms/.")
+    if config.experiment == "weights":
+        raise InputError(f"{what} needs runs on curves. Give each weights run its own --workdir.")

@@ -1,5 +1,7 @@
 """The curves and the fakes that a config asks for. Only traces are kept, as int16."""
 
+import json
+import os
 import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,12 +11,21 @@ import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
+from arithjax.cache import Arrays, cached
 from arithjax.curves.cremona import Curves, concatenate, cremona_curves
 from arithjax.curves.null_models import NULL_MODELS
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
+from arithjax.experiments.leakage import shares_with
 from arithjax.experiments.splits import sample_families, split_masks
 from arithjax.training.task import Examples
+
+_SOURCES = (
+    *(f"curves/{name}.py" for name in ("cremona", "primes", "trace*", "weierstrass")),
+    "experiments/curve_data.py",
+    "experiments/splits.py",
+)
+_ANY_LENGTH = ("ainvs", "twist_families")  # Cached as JSON, since NumPy would pickle them.
 
 
 class CurveSet(NamedTuple):
@@ -33,20 +44,49 @@ def conductor_ranges(config: ConfigDict) -> list[tuple[int, int]]:
 
 
 def load_curves(config: ConfigDict, ranges: Sequence[Sequence[int]], fraction: float) -> CurveSet:
-    """The curves in the conductor ranges that the config's protocol admits."""
+    """The curves in the conductor ranges that the config's protocol admits, through the cache."""
+    recipe = {field: config[field] for field in ("num_primes", "include_cm", "one_curve_per_class")}
+    recipe |= {"ranges": ranges, "fraction": float(fraction), "seed": config.seed * (fraction < 1)}
+    tables = os.environ.get("GP_DATA_DIR")
+    arrays = cached("curves", [recipe, tables], _SOURCES, lambda: _build_curves(**recipe))
+    traces = arrays.pop("traces")
+    for name in _ANY_LENGTH:
+        arrays[name] = np.array(json.loads(arrays[name].tobytes()), object)
+    return CurveSet(Curves(**arrays), traces)
+
+
+def _build_curves(
+    ranges: Sequence[Sequence[int]],
+    num_primes: int,
+    include_cm: bool,
+    one_curve_per_class: bool,
+    fraction: float,
+    seed: int,
+) -> Arrays:
     curves = concatenate([cremona_curves(low, high) for low, high in ranges])
-    if not config.include_cm:
+    if not include_cm:
         curves = curves[~curves.has_cm]
-    if config.one_curve_per_class:
+    if one_curve_per_class:
         curves = curves.one_per_isogeny_class()
-    curves = sample_families(curves, fraction, config.seed)
+    curves = sample_families(curves, fraction, seed)
     if not len(curves):
         spans = ", ".join(f"{low:,} to {high:,}" for low, high in ranges)
         raise InputError(
             f"There are no curves to use with conductor {spans} at a fraction of {fraction:g}. "
             "Widen the range or raise the fraction."
         )
-    return CurveSet(curves, frobenius_traces(curves.ainvs, config.num_primes).astype(np.int16))
+    arrays = vars(curves) | {"traces": frobenius_traces(curves.ainvs, num_primes).astype(np.int16)}
+    for name in _ANY_LENGTH:
+        arrays[name] = np.frombuffer(json.dumps(arrays[name].tolist()).encode(), np.uint8)
+    return arrays
+
+
+def transfer_curves(config: ConfigDict) -> dict[str, CurveSet]:
+    """The curves of each transfer range, under a name such as "10000-20000"."""
+    return {
+        f"{low}-{high}": load_curves(config, [(low, high)], config.transfer_fraction)
+        for low, high in config.get("transfer_ranges", ())
+    }
 
 
 def split_curves(config: ConfigDict, data: CurveSet) -> dict[str, CurveSet]:
@@ -69,6 +109,19 @@ def discrimination_splits(config: ConfigDict) -> dict[str, CurveSet]:
 
 def discrimination_examples(config: ConfigDict, splits: dict[str, CurveSet]) -> dict[str, Examples]:
     return {name: against_fakes(config, split.traces, name) for name, split in splits.items()}
+
+
+def transfer_parts(
+    config: ConfigDict, splits: dict[str, CurveSet], data: CurveSet, span: str
+) -> dict[str, tuple[CurveSet, Examples]]:
+    """A range's "new" curves and its "twists" of curves seen in training, each with its fakes."""
+    seen = concatenate([split.curves for name, split in splits.items() if name != "test"])
+    is_twist = shares_with(data.curves, seen, "twist_families")
+    return {
+        name: (data.where(mask), against_fakes(config, data.traces[mask], f"{name} {span}"))
+        for name, mask in (("new", ~is_twist), ("twists", is_twist))
+        if mask.any()
+    }
 
 
 def against_fakes(config: ConfigDict, real: np.ndarray, name: str) -> Examples:

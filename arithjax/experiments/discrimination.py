@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from ml_collections import ConfigDict
 
-from arithjax.curves.cremona import Curves, concatenate
+from arithjax.curves.cremona import Curves
 from arithjax.experiments.curve_data import (
     CurveSet,
-    against_fakes,
     discrimination_examples,
     discrimination_splits,
-    load_curves,
+    transfer_curves,
+    transfer_parts,
 )
 from arithjax.experiments.leakage import look_up, shares_with
 from arithjax.experiments.learners import Learner, make_learner
 from arithjax.experiments.outcome import Outcome, explain
 from arithjax.experiments.run_folder import CHECKPOINTS
 from arithjax.experiments.scores import Score, as_test_results, binary_score, recall_score
-from arithjax.training.task import Variables
+from arithjax.training.task import Examples, Variables
 
 logger = logging.getLogger("arithjax")
 
@@ -30,10 +30,7 @@ def run_discrimination(config: ConfigDict, workdir: Path) -> Outcome:
     examples = discrimination_examples(config, splits)
     sizes = (f"{n} {len(splits[n].curves):,} of {len(e.labels):,}" for n, e in examples.items())
     logger.info("Curves among the examples: %s.", ", ".join(sizes))
-    larger = {
-        f"{low}-{high}": load_curves(config, [(low, high)], config.transfer_fraction)
-        for low, high in config.get("transfer_ranges", ())
-    }
+    larger = transfer_curves(config)
     learner = make_learner(config, len(examples["train"].labels))
     trained = learner.fit(examples, workdir / CHECKPOINTS)
 
@@ -45,12 +42,10 @@ def run_discrimination(config: ConfigDict, workdir: Path) -> Outcome:
     results["lookup_table"] = binary_score(test.labels, remembered, test_curves.twist_families)
     found = logits[test.labels == 1] > 0
     results["recall_by_relative"] = _recall_by_relative(found, splits["train"].curves, test_curves)
-    if larger:
-        seen = concatenate([split.curves for name, split in splits.items() if name != "test"])
-        results["transfer"] = {
-            span: _transfer(config, learner, trained.variables, seen, data, span)
-            for span, data in larger.items()
-        }
+    for span, data in larger.items():
+        logger.info("Scoring conductors %s.", span)
+        parts = transfer_parts(config, splits, data, span)
+        results.setdefault("transfer", {})[span] = _transfer(learner, trained.variables, parts)
     return Outcome(results, saliency)
 
 
@@ -74,27 +69,17 @@ def _recall_by_relative(found: np.ndarray, train: Curves, test: Curves) -> dict[
 
 
 def _transfer(
-    config: ConfigDict,
-    learner: Learner,
-    variables: Variables,
-    seen: Curves,
-    data: CurveSet,
-    span: str,
+    learner: Learner, variables: Variables, parts: dict[str, tuple[CurveSet, Examples]]
 ) -> dict[str, Any]:
     """The score on a range without the twists of seen curves, and with them."""
-    logger.info("Scoring conductors %s.", span)
-    is_twist = shares_with(data.curves, seen, "twist_families")
-    parts = {}
-    for name, mask in (("new", ~is_twist), ("twists", is_twist)):
-        if mask.any():
-            rows, labels = against_fakes(config, data.traces[mask], f"{name} {span}")
-            logits = learner.logits(variables, rows)[:, 0]
-            parts[name] = (labels, logits, data.curves.twist_families[mask])
-    together = binary_score(
-        *(np.concatenate(arrays) for arrays in zip(*parts.values(), strict=True))
-    )
-    without = binary_score(*parts["new"]) if "new" in parts else {}
+    scored = {
+        name: (labels, learner.logits(variables, rows)[:, 0], data.curves.twist_families)
+        for name, (data, (rows, labels)) in parts.items()
+    }
+    together = binary_score(*map(np.concatenate, zip(*scored.values(), strict=True)))
+    without = binary_score(*scored["new"]) if "new" in parts else {}
+    counts = {name: len(data.curves) for name, (data, _) in parts.items()}
     return without | {
-        "curves": int((~is_twist).sum()),
-        "with_twists": together | {"curves": len(is_twist)},
+        "curves": counts.get("new", 0),
+        "with_twists": together | {"curves": sum(counts.values())},
     }

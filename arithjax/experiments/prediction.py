@@ -13,6 +13,7 @@ from arithjax.errors import InputError
 from arithjax.experiments import run_folder
 from arithjax.experiments.curve_data import conductor_ranges
 from arithjax.experiments.learners import make_learner
+from arithjax.experiments.own_models import BUILT_IN_MODELS, OWN_MODELS
 from arithjax.training.task import Examples
 from arithjax.training.trainer import trained_variables
 
@@ -24,6 +25,11 @@ def model_config(run_dir: Path) -> ConfigDict:
     config = run_folder.read_config(run_dir)
     if config.experiment == "audit":
         raise InputError(f"An audit has a model for each arm. Name a folder in {run_dir}/arms.")
+    if config.experiment != "weights" and config.model not in (*BUILT_IN_MODELS, *OWN_MODELS):
+        raise InputError(
+            f"The model {config.model} is not built in. Call register_model first, or give "
+            "--config with the file that does."
+        )
     return config
 
 
@@ -35,6 +41,8 @@ def predict_traces(run_dir: str | Path, traces: Any) -> dict[str, np.ndarray]:
     """
     run_dir = Path(run_dir)
     config = model_config(run_dir)
+    if config.experiment == "weights":
+        raise InputError(f"The run in {run_dir} takes a series. Use predict_weight.")
     traces = checked_traces(traces)
     if traces.shape[1] < config.num_primes:
         raise InputError(

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from arithjax.training.classification import binary_metrics, class_metrics
 
@@ -14,6 +13,8 @@ _RESAMPLES = 2000
 
 def binary_score(labels: np.ndarray, logits: np.ndarray, families: np.ndarray) -> Score:
     """F1, precision, recall and ROC AUC. ``families`` names each curve's; a fake stands alone."""
+    from sklearn.metrics import roc_auc_score  # Its import takes a second, so training goes first.
+
     groups = np.arange(len(labels)) + len(labels)
     groups[labels == 1] = np.unique(families, return_inverse=True)[1]
     score = _score(labels, logits > 0, groups, 2, binary_metrics)

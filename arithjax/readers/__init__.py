@@ -1,1 +1,1 @@
-"""Users' files, as curves or traces. Their text is parsed, never evaluated."""
+"""Users' files, as curves, traces or series. Their text is parsed, never evaluated."""

@@ -5,14 +5,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from arithjax.errors import InputError
+from arithjax.rationals import MAX_DIGITS
+from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
 
-MAX_DIGITS = 4000
-MAX_NESTING = 8
-
-_TYPED_CHARACTERS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "“": '"', "”": '"'})
-# A spreadsheet's #N/A or #REF! is no comment.
-_COMMENT = re.compile(r"^[ \t\"]*(?:#(?![A-Z/0]+[!?]|N/A)|\\\\|//|```).*", re.MULTILINE)
 _QUOTED = r'"(?:[^"]|"")*"'
 _LIST_START = re.compile(r"\A\s*\[(?=\s*[\[\"'])|^(?:data\s*:?=\s*\{?\s*)\[", re.MULTILINE)
 _TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
@@ -29,18 +24,11 @@ class Row(NamedTuple):
     cells: list[Cell]
 
 
-class LineError(InputError):
-    """A fault on one line. The reader of the file adds the file's name."""
-
-    def __init__(self, line: int, problem: str) -> None:
-        super().__init__(f"line {line}: {problem}")
-
-
 def split_rows(text: str) -> list[Row]:
     """The rows that are neither blank nor comments. Whole numbers become integers."""
-    text = _COMMENT.sub("", text.translate(_TYPED_CHARACTERS))
+    text = cleaned(text)
     if start := _LIST_START.search(text):
-        first_line = text.count("\n", 0, start.end()) + 1
+        first_line = line_at(text, start.end())
         tokens = (match[0] for match in _TOKEN.finditer(text, start.end()))
         entries = _parse_list(tokens, first_line, depth=1)[0]
         if not start[0].startswith("data") and any(token.strip(";\n") for token in tokens):

@@ -4,7 +4,8 @@ import re
 from typing import Literal, NamedTuple
 
 from arithjax.curves.primes import first_primes
-from arithjax.readers.cells import Cell, LineError, Row
+from arithjax.readers.cells import Cell, Row
+from arithjax.readers.text import LineError
 
 Kind = Literal["label", "curve", "traces"]
 
@@ -37,6 +38,10 @@ def is_header(row: Row, first_data: Row) -> bool:
     surplus = len(row.cells) - len(first_data.cells)
     names = {_name(cell) for cell in row.cells} - {""}
     return surplus == 0 or (surplus > 0 and bool(names & {*_KNOWN, "a2", "a4"}))
+
+
+def names_a_model(header: Row) -> bool:
+    return any(set(model) == set(map(_name, header.cells)) for model in _MODELS)
 
 
 def choose_columns(header: Row, first_data: Row) -> Columns:

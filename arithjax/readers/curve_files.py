@@ -1,7 +1,6 @@
 """Reading a file of curves or of traces, once for every command."""
 
 import re
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +10,9 @@ from arithjax.curves.cremona import MAX_CONDUCTOR, models_by_label
 from arithjax.curves.hasse import checked_traces
 from arithjax.curves.weierstrass import as_models, invariants
 from arithjax.errors import InputError
-from arithjax.readers.cells import LineError, split_rows
+from arithjax.readers.cells import split_rows
 from arithjax.readers.layouts import Entry, as_text, interpret
-
-MAX_BYTES = 2**28
+from arithjax.readers.text import LineError, naming, read_text
 
 
 class CurveFile(NamedTuple):
@@ -27,13 +25,14 @@ class CurveFile(NamedTuple):
 
 def read_curve_file(source: str) -> CurveFile:
     """The contents of a path, or of standard input for "-"."""
-    name = "standard input" if source == "-" else source
-    try:
-        if source.endswith(".npy"):
-            return _read_array(source)
-        return parse_curves(_read_text(source))
-    except InputError as error:
-        raise InputError(f"{name}, {error}") from None
+    with naming(source):
+        return _read_array(source) if source.endswith(".npy") else parse_curves(read_text(source))
+
+
+def read_curves(source: str) -> CurveFile:
+    """A command's argument: a path, "-", one label or one bracketed list."""
+    is_file = source == "-" or (not source.startswith("[") and Path(source).exists())
+    return read_curve_file(source) if is_file else parse_argument(source)
 
 
 def parse_argument(text: str) -> CurveFile:
@@ -88,19 +87,6 @@ def _models(entries: list[Entry]) -> np.ndarray:
                 f"{entry.label}. Check the label, or give the coefficients.",
             )
     return np.array([entry.values or known[entry.label] for entry in entries], object)
-
-
-def _read_text(source: str) -> str:
-    with open(sys.stdin.fileno() if source == "-" else source, encoding="utf-8-sig") as file:  # noqa: PTH123
-        try:
-            text = file.read(MAX_BYTES + 1)
-        except UnicodeDecodeError:
-            raise InputError("which is not UTF-8 text. Save it as CSV or text in UTF-8.") from None
-    if len(text) > MAX_BYTES:
-        raise InputError(
-            f"which is over {MAX_BYTES // 2**20} MB. Split it, or use .npy for traces."
-        )
-    return text
 
 
 def _read_array(path: str) -> CurveFile:

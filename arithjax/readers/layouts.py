@@ -5,8 +5,10 @@ import re
 from typing import NamedTuple
 
 from arithjax.curves.primes import first_primes
-from arithjax.readers.cells import MAX_DIGITS, Cell, LineError, Row
-from arithjax.readers.columns import Columns, Kind, choose_columns, is_header
+from arithjax.rationals import MAX_DIGITS
+from arithjax.readers.cells import Cell, Row
+from arithjax.readers.columns import Columns, Kind, choose_columns, is_header, names_a_model
+from arithjax.readers.text import LineError
 
 logger = logging.getLogger("arithjax")
 
@@ -34,7 +36,7 @@ def interpret(rows: list[Row]) -> list[Entry]:
     header = titles.pop() if titles and is_header(titles[-1], rows[0]) else None
     for title in titles:
         logger.info("Line %d is taken as a title.", title.line)
-    if (column := _one_sequence(rows)) is not None:
+    if not (header and names_a_model(header)) and (column := _one_sequence(rows)) is not None:
         return [Entry(rows[0].line, "traces", "", column)]
     if not header:
         return [_entry(row) for row in rows]

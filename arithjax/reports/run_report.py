@@ -33,7 +33,7 @@ def run_page(results: Results, saliency: Mapping[str, np.ndarray]) -> Page:
     if "reliance" in results:
         sections.append(_reliance_section(results))
     return Page(
-        f"{question}: {wording.MODEL_NAMES[config['model']]}, {config['num_primes']:,} primes",
+        f"{question}: {wording.model_name(config)}, {config['num_primes']:,} primes",
         [*wording.reduction_notices(config), *wording.leak_notices(results)],
         [*sections, _data_section(results), wording.provenance_section(results)],
     )

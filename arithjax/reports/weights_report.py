@@ -66,7 +66,7 @@ def _overview(results: Results) -> Section:
     )
     text = (
         "Errors are the mean relative error on the test split, in percent, without forms of weight "
-        f"0. On the paper's split, {rounded} of {len(rows)} rows have at most half the paper's error."
+        f"0. On the paper's split, {rounded} of {len(rows)} rows have at most half its error."
     )
     if results["config"]["round_to_half"]:
         text += (
@@ -99,7 +99,7 @@ def _table_parts(table: str, rows: Mapping[str, Results], config: Results) -> li
         Picture(
             f"{table}_saliency",
             _panels(rows, _saliency),
-            f"Saliency by coefficient: the mean over the test forms of |∂weight/∂x|, for x {inputs}.",
+            f"Saliency by coefficient: the test forms' mean of |∂weight/∂x|, for x {inputs}.",
         ),
     ]
 

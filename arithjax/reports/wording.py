@@ -60,6 +60,10 @@ def score_table(first_column: str, scores: Mapping[str, Results]) -> Table:
     return Table([first_column, *(METRIC_NAMES[metric] for metric in metrics)], rows)
 
 
+def model_name(config: Results) -> str:
+    return MODEL_NAMES.get(config["model"], f"model {config['model']}")
+
+
 def range_name(key: str) -> str:
     """ "10000-20000" as "10,000–20,000"."""
     return "–".join(f"{int(end):,}" for end in key.split("-"))
@@ -68,12 +72,12 @@ def range_name(key: str) -> str:
 def reduction_notices(config: Results) -> list[str]:
     """A notice if the run is smaller than the full experiment."""
     full = {field: 1 for field in ("data_fraction", "transfer_fraction") if field in config}
-    if config["model"] != "compact":
+    if "channels" in config and config["model"] in MODEL_NAMES:
         full |= _PAPER_SIZE
     if not config.get("train_networks", True):
-        del full["num_epochs"]
+        full.pop("num_epochs", None)
     smaller = [f"{k} is {config[k]:,}, not {v:,}" for k, v in full.items() if config[k] < v]
-    if config.get("channels", _PAPER_CHANNELS) != _PAPER_CHANNELS:
+    if "num_primes" in full and config["channels"] != _PAPER_CHANNELS:
         smaller.append(f"channels are {config['channels']}, not {_PAPER_CHANNELS}")
     return [f"This is a reduced run: {'; '.join(smaller)}."] if smaller else []
 

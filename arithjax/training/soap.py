@@ -48,7 +48,7 @@ def scale_by_soap(
         )
         is_due = count % refresh_steps == 1
         refreshed = lax.cond(is_due, lambda m: list(map(_refresh, m)), list, moments)
-        return structure.unflatten(updates), (count, refreshed)
+        return jax.tree.unflatten(structure, updates), (count, refreshed)
 
     return optax.GradientTransformation(init, update)
 

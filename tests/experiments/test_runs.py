@@ -108,7 +108,7 @@ def test_another_config_is_refused_and_nothing_changes(finished, copy, changes, 
 
 
 def test_a_folder_in_use_or_with_other_results_is_refused(copy, tmp_path):
-    with filelock.FileLock(copy / ".lock"), pytest.raises(InputError, match="Another run"):
+    with filelock.FileLock(copy / ".arithjax.lock"), pytest.raises(InputError, match="Another run"):
         train_and_evaluate(small_config("twist2d"), copy)
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(InputError, match=r"already holds report\.html"):

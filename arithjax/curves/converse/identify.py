@@ -72,6 +72,11 @@ def identify_traces(
     return _with_labels(results, traces) if labels else results
 
 
+def primes_needed(conductor: int) -> int:
+    """The fewest traces that decide every conductor up to this one."""
+    return bisect.bisect_left(range(MAX_PRIMES), conductor, lo=1, key=decidable_conductor)
+
+
 def _verdict(matches: list[Match], bound: int, wanted: int, num_primes: int) -> TraceIdentification:
     if len(matches) == 1:
         note = f"The traces were checked up to p = {matches[0].checked_up_to_prime:,}."
@@ -95,8 +100,7 @@ def _advice(bound: int, wanted: int, num_primes: int) -> str:
     )
     if bound >= wanted:
         return excluded + "One of larger conductor may."
-    needed = bisect.bisect_left(range(MAX_PRIMES), wanted, lo=1, key=decidable_conductor)
-    if needed > num_primes:
+    if (needed := primes_needed(wanted)) > num_primes:
         return excluded + f"To decide up to conductor {wanted:,}, give {needed:,} primes."
     return excluded + "Beyond that, too many small primes could be bad. Give fewer primes."
 

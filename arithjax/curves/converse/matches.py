@@ -71,7 +71,7 @@ def _confirm(
     conductors = survivors.low * own.divisors
     cases = zip(conductors.tolist(), own.rows, own.is_bad, strict=True)
     is_allowed = [is_admissible(n, traces[row], bad, primes) for n, row, bad in cases]
-    kept = np.flatnonzero(np.array(is_allowed, bool) & ~_is_old(survivors.hypotheses, conductors))
+    kept = np.flatnonzero(is_allowed)
     if not len(kept):
         return
     chosen, conductors, signs = survivors.hypotheses[kept], conductors[kept], survivors.signs[kept]
@@ -91,14 +91,3 @@ def _confirm(
                 found.twists[i],
             ),
         )
-
-
-def _is_old(hypotheses: np.ndarray, conductors: np.ndarray) -> np.ndarray:
-    """Whether a conductor is a multiple of a smaller survivor, which then explains it.
-
-    If f has level N, then f(τ) ± k·f(kτ) has an equation of level k·N, and for large k it has the
-    same known coefficients.
-    """
-    smallest = np.full(hypotheses.max(initial=0) + 1, conductors.max(initial=0))
-    np.minimum.at(smallest, hypotheses, conductors)
-    return (conductors > smallest[hypotheses]) & (conductors % smallest[hypotheses] == 0)

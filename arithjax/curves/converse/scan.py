@@ -18,6 +18,7 @@ MIN_CONDUCTOR = 11
 _OFFSETS = np.array([3, 8, 15, 24, 36, 52])
 _SIGNS = np.array([1, -1])
 _PARTS = 4
+_LEAST_SIGNAL = 10
 
 
 class Candidates(NamedTuple):
@@ -91,5 +92,9 @@ def _may_hold(grid: Grid, h: np.ndarray, found: Candidates, divisors: np.ndarray
     left = interpolate(h, found.hypotheses, centres, -_OFFSETS)[0]
     right, around = interpolate(h, found.hypotheses, centres, _OFFSETS)
     slopes = 2 * functools.reduce(np.maximum, abs(np.diff(around[..., 4:8])).transpose(2, 0, 1))
-    slack = grid.tolerance(centres[:, None] - _OFFSETS) + (last - first)[:, None] * slopes
-    return (abs(left - found.signs[:, None] * right) <= slack).all(1)
+    tolerances = grid.tolerance(centres[:, None] - _OFFSETS)
+    movements = (last - first)[:, None] * slopes
+    is_symmetric = abs(left - found.signs[:, None] * right) <= tolerances + movements
+    # Far below a small conductor's centre h vanishes, and there any centre would fit.
+    has_signal = abs(right) + movements > _LEAST_SIGNAL * tolerances
+    return is_symmetric.all(1) & has_signal.any(1)

@@ -77,7 +77,7 @@ def _chl_powers(recipe: ChlPowers) -> Iterator[Form]:
 def _rademacher_sums(recipe: RademacherSums) -> Iterator[Form]:
     made_real = abs if recipe.made_real == "abs" else lambda term: term.real
     for w in _RADEMACHER_WEIGHTS:
-        sums = []
+        sums: list[Any] = []
         for first, second in _bessel_parts(w)[: recipe.num_coefficients]:
             both = [a + b for a, b in zip(first, second, strict=True)]
             terms = {"first": first, "second": second, "both": both}[recipe.part]
@@ -107,12 +107,13 @@ def _theta_products(recipe: ThetaProducts) -> Iterator[Form]:
 def _u_coefficients(powers: Sequence[int], recipe: ThetaProducts) -> Iterator[Form]:
     """The first non-zero coefficients of each power of u that has enough of them."""
     order_at_infinity = Fraction(powers[0] + powers[1], 4)
-    eta_power = {
+    eta_powers: dict[str, int | Fraction] = {
         "": 0,
         "η^(3k)": -3 * sum(powers),
         "η¹²": -12,
         "Δʲ": -12 * (order_at_infinity + any(powers[2:])),  # The paper's j, with β = 0.
-    }[recipe.divisor]
+    }
+    eta_power = eta_powers[recipe.divisor]
     num_terms = math.floor(recipe.max_q_power - order_at_infinity - Fraction(eta_power, 12)) + 1
     name = ",".join(map(str, powers))
     expansion = qseries.theta_expansion(powers, recipe.max_u_power, num_terms, eta_power)

@@ -79,8 +79,9 @@ def _inputs(row: Row, series: list[Fraction]) -> Coefficients | None:
     if isinstance(recipe, ThetaProducts):
         positions = nonzero[: recipe.num_coefficients]
     else:
-        is_eta = isinstance(recipe, EtaPowers)
-        offsets = eta_positions(recipe).tolist() if is_eta else range(recipe.num_coefficients)
+        offsets = list(range(recipe.num_coefficients))
+        if isinstance(recipe, EtaPowers):
+            offsets = eta_positions(recipe).tolist()
         positions = [first + offset for first in nonzero[:1] for offset in offsets]
     chosen = [series[i] for i in positions if i < len(series)]
     if len(chosen) < recipe.num_coefficients or not any(chosen):

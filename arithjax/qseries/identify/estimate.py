@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-_MAX_ERROR = 0.2
+_MAX_ERROR = 0.35
 _LEAST_ERROR = 0.01
 
 
 class Estimate(NamedTuple):
-    """``level`` and ``leading_exponent``, in the sample's variable, are set if the method finds them."""
+    """Some methods also find ``level`` and ``leading_exponent``, in the sample's variable."""
 
     method: str
     value: float
@@ -25,12 +25,15 @@ class Estimate(NamedTuple):
 
 def from_spread(method: str, values: list[float]) -> Estimate | None:
     """The first of several fits, if they all single out one half-integer."""
-    error = max(float(np.ptp(values)), _LEAST_ERROR)
+    if not values:
+        return None
+    error = max(1.5 * max(abs(value - values[0]) for value in values), _LEAST_ERROR)
     estimate = Estimate(method, values[0], error)
-    is_sharp = error <= _MAX_ERROR and abs(estimate.value - estimate.weight) <= error
+    distance = abs(estimate.value - estimate.weight)
+    is_sharp = distance <= error <= min(_MAX_ERROR, 0.5 - distance)
     return estimate if is_sharp else None
 
 
-def window(count: int, sharpness: int) -> np.ndarray:
+def window(count: int, sharpness: float) -> np.ndarray:
     """Weights that fade out smoothly, so that a weighted sum ignores whatever oscillates."""
-    return np.sin(np.pi * (np.arange(count) + 1) / (count + 1)) ** sharpness
+    return np.kaiser(count, np.pi * sharpness)

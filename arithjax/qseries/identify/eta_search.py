@@ -36,7 +36,7 @@ def checks(space: Space, length: int) -> np.ndarray:
 
 
 class EtaSearch:
-    """The searches for one sample. ``check`` is a space's checks, from the sample's first term on."""
+    """The searches for one sample. ``check`` is a space's checks, from the first term on."""
 
     def __init__(self, sample: Sample) -> None:
         self._terms = (sample.terms + [0] * _MAX_TERMS)[:_MAX_TERMS]

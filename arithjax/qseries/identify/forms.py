@@ -76,7 +76,7 @@ def _proposals(
 
 
 def _placements(sample: Sample, space: Space) -> Iterator[tuple[int, np.ndarray]]:
-    """Each order at which the sample could start and leave a surplus, with the checks from there."""
+    """Each order at which the sample could start and leave a surplus, with its checks."""
     if space.sturm_bound / 2 > len(sample):
         return
     rows, _, pivots = echelon(space)

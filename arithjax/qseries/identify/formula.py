@@ -1,5 +1,6 @@
 """A proposed formula, and the evidence that it needs."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from fractions import Fraction
@@ -32,7 +33,7 @@ class Formula(NamedTuple):
 
     @property
     def surplus(self) -> int:
-        """The non-zero terms that it predicts. Zeros never count, since its shape may force them."""
+        """The non-zero terms that it predicts. Its shape may force the zeros."""
         return sum(map(bool, self.sample.terms[self.num_fitted : self.num_agreeing]))
 
     @property
@@ -47,8 +48,10 @@ class Formula(NamedTuple):
 def beats_chance(sample: Sample, start: int, stop: int, bits_needed: int) -> bool:
     """Whether predicting these terms would rule out luck. Small terms are easier to hit."""
     predicted = sample.terms[start + -start % sample.stride : stop : sample.stride]
-    bits = sum(math.log2(2 + 2 * abs(term)) for term in predicted)
-    return sum(map(bool, predicted)) >= MIN_SURPLUS and bits >= bits_needed
+    bits = itertools.accumulate(math.log2(2 + 2 * abs(term)) for term in predicted)
+    return len(predicted) - predicted.count(0) >= MIN_SURPLUS and any(
+        b >= bits_needed for b in bits
+    )
 
 
 def eta_factors(powers: Mapping[int, Fraction], scale: Fraction) -> list[str]:
@@ -70,5 +73,5 @@ def times(factor: Fraction | int, *parts: str) -> str:
     return {1: "", -1: "-"}.get(factor, f"{factor}*") + product  # type: ignore[arg-type]
 
 
-def sum_text(terms: Mapping[str, Fraction]) -> str:
+def sum_text(terms: Mapping[str, Fraction | int]) -> str:
     return " + ".join(times(c, name) for name, c in terms.items() if c).replace("+ -", "- ")

@@ -1,97 +1,72 @@
 """The weight k from Rademacher's leading term, c(n) ≈ C·x^((k−1)/2)·I_|1−k|(b·√x) at x = n + α.
 
-C may be periodic in n. The later terms oscillate, and a smooth window keeps them out of the fit.
+C may be periodic in n. Where the growth is steep the later terms are tiny, so the fit must hardly
+move with its range. That turns away mixed mock forms, whose second term does not oscillate.
 """
 
-import math
 from fractions import Fraction
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from arithjax.qseries.identify.estimate import Estimate, from_spread, window
 from arithjax.qseries.identify.sample import Sample
+from arithjax.qseries.identify.trends import Law, fit_law, waves
 
+_METHOD = "Rademacher growth"
 _MIN_TERMS = 12
+_MAX_TERMS = 2000
 _MAX_PERIOD = 12
-_MAX_MISFIT = 0.25
-# Each fit's share of the terms, and its window's sharpness. Their spread is the error bar.
-_FITS = ((0.15, 1.0, 6), (0.3, 1.0, 5), (0.1, 0.8, 5), (0.2, 1.0, 8))
+_GENTLE, _STEEP = 3, 30  # Values of b·√n at the last term.
+_MAX_EXPONENT = 1.5  # Beyond the polar order that b implies. A larger α only mimics other growth.
+_RANGES = {"k": (-500, 500), "b": (1e-2, 1e5)}
+_MAX_STEEP_ERROR = 0.05
 
 
 def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate | None:
     """``exponent`` is α, which is fitted too unless it is given."""
-    if len(sample) < _MIN_TERMS:
+    logs, signs = sample.logs[:_MAX_TERMS], sample.signs[:_MAX_TERMS]
+    if len(logs) < _MIN_TERMS:
         return None
-    rate, start = _rough_growth(sample)
-    if rate * math.sqrt(len(sample)) < 3:
+    peaks, roots = np.maximum.accumulate(logs), np.sqrt(np.arange(len(logs)))
+    third = len(logs) // 3
+    rate = (peaks[-1] - peaks[third]) / (roots[-1] - roots[third])
+    if rate * roots[-1] < _GENTLE:
         return None
-    period, values = _dominant_period(sample, rate), []
-    for low, high, sharpness in _FITS:
-        n = np.arange(max(round(low * len(sample)), 1), round(high * len(sample)))
-        n = n[n + float(exponent or 0) > 0]
-        if len(n) < _MIN_TERMS / 2 or not (
-            fit := _fit(sample, n, sharpness, period, start, exponent)
-        ):
-            return None
-        start = fit
-        values.append(fit[0])
-    return from_spread("Rademacher growth", values)
-
-
-def _rough_growth(sample: Sample) -> tuple[float, list[float]]:
-    """The slope of log |c| in √n, and a first guess at (k, b, α)."""
-    peaks = np.maximum.accumulate(sample.logs)
-    middle, last = len(sample) // 3, len(sample) - 1
-    rate = (peaks[last] - peaks[middle]) / (math.sqrt(last) - math.sqrt(middle))
-    return rate, [0.5, rate + 1.3 / math.sqrt(last), 0.0]
-
-
-def _dominant_period(sample: Sample, rate: float) -> int:
-    """The order of the root of unity at which the series is largest."""
-    n = np.arange(len(sample) // 4, len(sample))
-    levelled = sample.logs[n] - rate * np.sqrt(n)
-    values = sample.signs[n] * np.exp(levelled - levelled.max()) * window(len(n), 2)
-    periods = range(1, min(_MAX_PERIOD, len(n) // 3) + 1)
-    return max(periods, key=lambda period: abs(values @ _waves(n, period)).max())
-
-
-def _waves(n: np.ndarray, period: int) -> np.ndarray:
-    turns = [a / period for a in range(period // 2 + 1) if math.gcd(a, period) == 1]
-    return np.exp(2j * np.pi * np.outer(n, turns))
-
-
-def _fit(
-    sample: Sample,
-    n: np.ndarray,
-    sharpness: int,
-    period: int,
-    start: list[float],
-    exponent: Fraction | None,
-) -> list[float] | None:
-    """(k, b, α) at which the terms over the model have no trend of degree 1, 2 or 3."""
-    waves, weights = _waves(n, period), np.sqrt(window(len(n), sharpness))
-    cycle = np.hstack([waves.real, waves.imag][: 1 + (period > 2)]) * weights[:, None]
-    unknowns = 3 if exponent is None else 2
-    trends = np.vander(np.log(n / n.mean()), unknowns + 1, increasing=True)[:, 1:]
-
-    def decompose(parameters: np.ndarray) -> tuple[np.ndarray, float]:
-        k, b, alpha = (*parameters, float(exponent or 0))[:3]
-        z = b * np.sqrt(n + alpha)
-        model = (k - 1) / 2 * np.log(n + alpha) + z + np.log(special.ive(abs(1 - k), z) + 1e-300)
-        ratios = sample.logs[n] - model
-        y = sample.signs[n] * np.exp(ratios - ratios.max()) * weights
-        steady = cycle @ np.linalg.lstsq(cycle, y)[0]
-        design = np.hstack([steady[:, None] * trends, cycle])
-        misfit = np.linalg.norm(y - steady) / np.linalg.norm(y)
-        return np.linalg.lstsq(design, y)[0][:unknowns], float(misfit)
-
-    if not np.any(sample.signs[n]):
-        return None
-    bounds = np.array([[-500, 1e-2, 1e-3 - n[0]], [500, 1e5, 1e3]])[:, :unknowns]
-    guess = np.clip(start[:unknowns], *bounds)
-    found = optimize.least_squares(
-        lambda p: decompose(p)[0], guess, bounds=bounds, x_scale="jac", gtol=1e-15, max_nfev=60
+    is_steep = bool(rate * roots[-1] > _STEEP)
+    free = ("b", "k", *["alpha"] * (exponent is None))
+    law = Law(
+        _log_size,
+        _dominant_period(logs - rate * roots, signs),
+        {"k": 0.5, "b": rate + 1.3 / roots[-1], "alpha": float(exponent or 0)},
+        _RANGES,
+        tuple(free[:count] for count in range(1, len(free) + 1)),
     )
-    is_solved = abs(found.fun).max() < 1e-7 and decompose(found.x)[1] < _MAX_MISFIT
-    return found.x.tolist() if is_solved else None
+    if not (fits := fit_law(logs, signs, law, skipped=third * is_steep)):
+        return None
+    if fits[0]["b"] * roots[-1] < _GENTLE:
+        return None
+    polar_order = (fits[0]["b"] * law.period / (4 * np.pi)) ** 2
+    if exponent is None and abs(fits[0]["alpha"]) > _MAX_EXPONENT + polar_order:
+        return None
+    if not is_steep:
+        return from_spread(_METHOD, [fit["k"] for fit in fits])
+    earlier = fit_law(
+        logs[: -third + 1], signs[: -third + 1], law._replace(start=fits[0]), third // 2
+    )
+    estimate = from_spread(_METHOD, [fit["k"] for fit in fits + earlier[:1]])
+    return estimate if earlier and estimate and estimate.error <= _MAX_STEEP_ERROR else None
+
+
+def _log_size(n: np.ndarray, k: float, b: float, alpha: float) -> np.ndarray:
+    x = n + alpha
+    z = b * np.sqrt(x)
+    return (k - 1) / 2 * np.log(x) + z + np.log(special.ive(abs(1 - k), z) + 1e-300)
+
+
+def _dominant_period(levelled: np.ndarray, signs: np.ndarray) -> int:
+    """The order of the root of unity at which the series is largest."""
+    n = np.arange(len(signs) // 4, len(signs))
+    values = signs[n] * np.exp(levelled[n] - levelled[n].max()) * window(len(n), 1.5)
+    periods = range(1, min(_MAX_PERIOD, len(n) // 3) + 1)
+    return max(periods, key=lambda period: abs(values @ waves(n, period)).max())

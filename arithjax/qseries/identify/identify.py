@@ -9,7 +9,11 @@ from arithjax.errors import InputError
 from arithjax.qseries.identify.estimate import Estimate
 from arithjax.qseries.identify.forms import form_formula
 from arithjax.qseries.identify.formula import MIN_SURPLUS, Formula
-from arithjax.qseries.identify.products import asymmetric_period, product_formulas
+from arithjax.qseries.identify.products import (
+    asymmetric_period,
+    product_formulas,
+    unproven_eta_quotient,
+)
 from arithjax.qseries.identify.sample import Sample, make_sample
 from arithjax.qseries.identify.spaces import MAX_LEVEL, spaces_of_level, with_characters
 from arithjax.qseries.series import QSeries
@@ -18,8 +22,8 @@ from arithjax.records import Record
 
 CONVENTIONS = (
     "q = exp(2πiτ). A series in the nome exp(πiτ) is read as a function of 2τ, of the same weight. "
-    "Level N means a law under Γ0(N), or Γ1(N) for a periodic product, with some multiplier system: "
-    "η has level 1. With steps of q^(1/b), the level is that of f(bτ)."
+    "Level N means a law under Γ0(N), or Γ1(N) for a periodic product, with some multiplier "
+    "system: η has level 1. With steps of q^(1/b), the level is that of f(bτ)."
 )
 # A level that the transformation finds is searched if PARI can do so quickly.
 _MAX_GUIDED_STURM_BOUND = 70
@@ -52,9 +56,16 @@ class SeriesIdentification(Record):
 
 
 def identify_series(
-    coefficients: Iterable[Any] | QSeries, leading_exponent: Any = None, *, step: Any = 1
+    coefficients: Iterable[Any] | QSeries,
+    leading_exponent: Any = None,
+    *,
+    step: Any = 1,
+    offset: Any = 0,
 ) -> SeriesIdentification:
     """The weight of Σ coefficients[n]·q^(leading_exponent + n·step), whatever its scale.
+
+    ``offset`` is the first exponent as a file prints it, often without a factor such as q^(1/24).
+    It is tried as the leading exponent only if it is a fraction, and only to sharpen an estimate.
 
     >>> found = identify_series([1, 1, 2, 3, 5, 7, 11, 15, 22, 30])
     >>> found.verdict, found.weight, found.leading_exponent, found.formula
@@ -67,17 +78,22 @@ def identify_series(
     if step <= 0:
         raise InputError(f"The step between exponents must be positive, not {step}.")
     given = None if leading_exponent is None else as_rational(leading_exponent)
-    if sum(map(bool, values)) <= MIN_SURPLUS:
-        result = _unknown(f"It takes over {MIN_SURPLUS} non-zero coefficients to tell. Give more.")
-    else:
+    hints = [offset for offset in [as_rational(offset)] if offset.denominator > 1]
+    if any(values):
         sample = make_sample(values, step)
-        result = _identify(sample, (len(values) - len(sample)) * step, given)
+        result = _identify(sample, (len(values) - len(sample)) * step, given, hints)
+    else:
+        result = _unknown("Every coefficient is 0.")
     return dataclasses.replace(result, num_coefficients=len(values))
 
 
-def _identify(whole: Sample, skipped: Fraction, given: Fraction | None) -> SeriesIdentification:
+def _identify(
+    whole: Sample, skipped: Fraction, given: Fraction | None, hints: list[Fraction]
+) -> SeriesIdentification:
     """``skipped`` is the power of q that the leading zeros span."""
     sample, near_miss = whole.compressed(), None
+    if len(sample) - sample.terms.count(0) <= MIN_SURPLUS:
+        return _unknown(f"It takes over {MIN_SURPLUS} non-zero coefficients. {_guess(sample)}")
     for formula in _formulas(sample, whole):
         if formula.is_complete:
             return _confirmed(formula, skipped, given)
@@ -89,11 +105,12 @@ def _identify(whole: Sample, skipped: Fraction, given: Fraction | None) -> Serie
             f"It is a product whose exponents have period {period * whole.stride}, but are not "
             "symmetric. No modular form is such a product."
         )
-    exponent = None if given is None else (given + skipped) / sample.scale
-    if not (estimate := _estimate(sample, exponent)):
+    tried = [None, *hints] if given is None else [given]
+    exponents = [None if x is None else (x + skipped) / sample.scale for x in tried]
+    if not (estimate := next(filter(None, (_estimate(sample, x) for x in exponents)), None)):
+        advice = "" if given is not None else " The leading exponent may help too."
         return _unknown(
-            "No formula fits, and the growth settles on no weight. If it is modular, more "
-            f"coefficients{' or the leading exponent' * (given is None)} may tell."
+            f"No formula is certain, and the growth fixes no weight. {_guess(sample)}{advice}"
         )
     formula_at_level = _in_estimated_space(sample, estimate)
     if formula_at_level and formula_at_level.is_complete:
@@ -135,9 +152,9 @@ def _confirmed(formula: Formula, skipped: Fraction, given: Fraction | None) -> S
     exponent = formula.leading_exponent * scale - skipped
     if given not in (None, exponent):
         return _unknown(
-            f"The coefficients are those of {formula.text}, of weight {formula.weight}. But that has "
-            f"the leading exponent {exponent}, and with {given} they are not modular. Correct the "
-            "leading exponent, or leave it out."
+            f"The coefficients are those of {formula.text}, of weight {formula.weight}. But that "
+            f"has the leading exponent {exponent}, and with {given} they are not modular. Correct "
+            "the leading exponent, or leave it out."
         )
     return SeriesIdentification(
         "confirmed",
@@ -165,6 +182,16 @@ def _estimated(estimate: Estimate, sample: Sample, skipped: Fraction) -> SeriesI
         weight_error=float(f"{max(estimate.error, 1e-6):.2g}"),
         note="No exact formula was found. This weight holds only if the series is modular or mock "
         "modular, which an estimate cannot show.",
+    )
+
+
+def _guess(sample: Sample) -> str:
+    """An eta quotient that fits too few terms to count, and what would settle it."""
+    if not (formula := unproven_eta_quotient(sample)):
+        return "If it is modular, more coefficients may tell."
+    return (
+        f"They fit {formula.text}, of weight {formula.weight}, with a surplus of only "
+        f"{formula.surplus}. A dozen more non-zero coefficients would test that."
     )
 
 

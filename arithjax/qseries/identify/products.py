@@ -17,15 +17,25 @@ from arithjax.qseries.series import QSeries, as_fmpq, as_fraction, first_differe
 
 _BITS_NEEDED = 20
 _MAX_PERIOD = 1000
+_MAX_GUESSED_FACTORS = 4
 
 
 def product_formulas(sample: Sample) -> Iterator[Formula]:
     residues = _euler_exponents_modulo_a_prime(sample)
-    support = [d for d, r in enumerate(_invert_divisor_sums(residues)) if r != 0]
+    support = _support(residues)
     if support and _shows_every_factor(support, len(sample)):
         yield _eta_quotient(sample, support[-1])
     if (period := _period(residues)) and _is_symmetric(residues, period):
         yield _periodic_product(sample, period)
+
+
+def unproven_eta_quotient(sample: Sample) -> Formula | None:
+    """One with few factors that predicts at least one term."""
+    support = _support(_euler_exponents_modulo_a_prime(sample))
+    if not 0 < len(support) <= _MAX_GUESSED_FACTORS or support[-1] > _MAX_PERIOD:
+        return None
+    formula = _eta_quotient(sample, support[-1])
+    return formula if formula.is_complete and formula.surplus else None
 
 
 def asymmetric_period(sample: Sample) -> int | None:
@@ -33,6 +43,10 @@ def asymmetric_period(sample: Sample) -> int | None:
     residues = _euler_exponents_modulo_a_prime(sample)
     period = _period(residues)
     return period if period and not _is_symmetric(residues, period) else None
+
+
+def _support(exponents: list[Any]) -> list[int]:
+    return [d for d, r in enumerate(_invert_divisor_sums(exponents)) if r != 0]
 
 
 def _shows_every_factor(support: list[int], num_terms: int) -> bool:

@@ -15,15 +15,17 @@ from arithjax.qseries.eisenstein import eisenstein
 
 MAX_LEVEL = 36
 # The largest Sturm bound searched, by level. Larger spaces would take PARI too long.
-_STURM_BOUNDS = {1: 8, 4: 15, 12: 16, MAX_LEVEL: 12}
-_HALF_INTEGRAL_STURM_BOUNDS = {4: 13, 8: 10, 16: 9, MAX_LEVEL: 6}
+_STURM_BOUNDS = {1: 8, 2: 7, 3: 8, 4: 10, 12: 16, MAX_LEVEL: 12}
+_HALF_INTEGRAL_STURM_BOUNDS = {4: 7, 8: 10, 16: 9, MAX_LEVEL: 6}
 _MAX_QUASIMODULAR_LEVEL = 4
 _MAX_QUASIMODULAR_DIMENSION = 30
+_MAX_QUASIMODULAR_WEIGHT = 14  # Above level 1.
 _SPARE_TERMS = 12
 
 # Each form as [numerators, denominator], which PARI prints as valid JSON.
 _BASIS = """(N, k, D, n) -> my(M = mfinit([N, k, D], 4));
-    Str([[Vec(c) * denominator(c), denominator(c)] | c <- if(mfdim(M), Vec(mfcoefs(M, n - 1)), [])])"""
+    my(forms = if(mfdim(M), Vec(mfcoefs(M, n - 1)), []));
+    Str([[Vec(c) * denominator(c), denominator(c)] | c <- forms])"""
 
 
 class Space(NamedTuple):
@@ -132,6 +134,8 @@ def _padded(form: fmpq_poly, length: int) -> list[fmpz]:
 
 def _quasimodular(modular: list[Space]) -> Iterator[Space]:
     for space in modular:
+        if space.level > 1 and space.weight > _MAX_QUASIMODULAR_WEIGHT:
+            continue
         full = int(space.weight // 2)
         for depth in {1, 2, full} - {0}:
             deeper = space._replace(depth=depth)
