@@ -1,6 +1,7 @@
 """The twist field of section 3.2: a row for each prime and a column for each character."""
 
 import functools
+from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -11,22 +12,24 @@ from arithjax.curves.characters import character_values
 from arithjax.curves.primes import first_primes
 from arithjax.errors import InputError
 
+Array = TypeVar("Array", jax.Array, np.ndarray)
 
-def twist(z: jax.Array, chi: np.ndarray) -> jax.Array:
+
+def twist(z: Array, chi: np.ndarray) -> Array:
     """R and B for a sequence z (..., primes) under multipliers chi (primes, characters).
 
     Equation 3.3 is X + iY = z_p·χ(p) with z_p = a_p/(2√p). Then R = ½ − ½X and B = ½ − ½Y.
     """
-    dtype = np.result_type(z.dtype, np.complex64)
-    multipliers = jnp.broadcast_to(chi.astype(dtype), (*z.shape, chi.shape[1]))
+    xp, dtype = z.__array_namespace__(), np.result_type(z.dtype, np.complex64)
+    multipliers = xp.broadcast_to(chi.astype(dtype), (*z.shape, chi.shape[1]))
     twisted = z[..., None].astype(dtype) * multipliers
-    return 0.5 - 0.5 * jnp.stack([twisted.real, twisted.imag], axis=-1)
+    return 0.5 - 0.5 * xp.stack([twisted.real, twisted.imag], axis=-1)
 
 
-def normalise_traces(traces: jax.Array, dtype: DTypeLike = jnp.float32) -> jax.Array:
+def normalise_traces(traces: Array, dtype: DTypeLike = np.float32) -> Array:
     """z_p = a_p/(2√p), which the Hasse bound puts in [−1, 1]."""
-    radii = jnp.asarray(2 * np.sqrt(first_primes(traces.shape[-1])), dtype)
-    return traces.astype(dtype) / jnp.broadcast_to(radii, traces.shape)
+    radii = (2 * np.sqrt(first_primes(traces.shape[-1]))).astype(dtype)
+    return traces.astype(dtype) / radii.reshape(*[1] * (traces.ndim - 1), -1)
 
 
 def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = False) -> jax.Array:

@@ -103,6 +103,13 @@ def split_curves(config: ConfigDict, data: CurveSet) -> dict[str, CurveSet]:
     return {name: data.where(mask) for name, mask in masks.items()}
 
 
+def rank_splits(config: ConfigDict) -> tuple[dict[str, CurveSet], int]:
+    """The splits, and the number of curves left out for a rank above ``max_rank``."""
+    data = load_curves(config, conductor_ranges(config), config.data_fraction)
+    too_high = data.curves.ranks > config.max_rank
+    return split_curves(config, data.where(~too_high)), int(too_high.sum())
+
+
 def discrimination_splits(config: ConfigDict) -> dict[str, CurveSet]:
     return split_curves(config, load_curves(config, conductor_ranges(config), config.data_fraction))
 

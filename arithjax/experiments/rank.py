@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from arithjax.experiments.curve_data import CurveSet, conductor_ranges, load_curves, split_curves
+from arithjax.experiments.curve_data import conductor_ranges, rank_splits
 from arithjax.experiments.learners import make_learner
 from arithjax.experiments.outcome import Outcome, explain
 from arithjax.experiments.run_folder import CHECKPOINTS
@@ -13,13 +13,6 @@ from arithjax.experiments.scores import as_test_results, class_score
 from arithjax.training.task import Examples
 
 logger = logging.getLogger("arithjax")
-
-
-def rank_splits(config: ConfigDict) -> tuple[dict[str, CurveSet], int]:
-    """The splits, and the number of curves left out for a rank above ``max_rank``."""
-    data = load_curves(config, conductor_ranges(config), config.data_fraction)
-    too_high = data.curves.ranks > config.max_rank
-    return split_curves(config, data.where(~too_high)), int(too_high.sum())
 
 
 def run_rank(config: ConfigDict, workdir: Path) -> Outcome:

@@ -11,6 +11,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from arithjax import InputError, cremona_curves, predict_traces, train_and_evaluate
 from arithjax.experiments.curve_data import against_fakes, discrimination_splits
+from arithjax.experiments.own_models import OWN_MODELS
 from tests.experiments.small import small_config, small_flags
 
 
@@ -196,7 +197,41 @@ def test_the_audit_gives_its_arms_equal_budgets(finished, tmp_path):
     assert networks[1]["history"][:2] == read(finished)["history"] != networks[2]["history"][:2]
     recalls = [results[arm]["baselines"]["lookup_table"]["recall"] for arm in arms[:2]]
     assert recalls == [pytest.approx(results["paper"]["leakage"]["twin_in_training"]), 0]
+    converse = results["sound"]["baselines"]["converse_theorem"]
+    assert converse["precision"] == 1 and 0 < converse["recall"] < 1  # 12 primes decide up to 130.
     assert "Do the characters matter?" in (tmp_path / "report.html").read_text()
+
+
+OWN_CONFIG = """
+import flax.linen as nn
+import arithjax
+from arithjax.configs import rank
+
+class Linear(nn.Module):
+    outputs: int
+
+    @nn.compact
+    def __call__(self, z, *, train):
+        return nn.Dense(self.outputs)(z)
+
+arithjax.register_model("linear", lambda config, outputs: Linear(outputs))
+
+def get_config():
+    config = rank.get_config()
+    config.update(model="linear", num_primes=30, max_conductor=1000, batch_size=32, num_epochs=30)
+    config.learning_rate = 0.03
+    return config
+"""
+
+
+def test_a_users_own_model_trains_and_predicts(cli, tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(OWN_CONFIG)
+    code, output, _ = cli("run", "--config", tmp_path / "mine.py", "--workdir", tmp_path / "run")
+    assert code == 0 and json.loads(output)["test"]["accuracy"] > 0.9
+    monkeypatch.delitem(OWN_MODELS, "linear")
+    assert "give --config" in cli("predict", tmp_path / "run", "37a1")[2]
+    output = cli("predict", tmp_path / "run", "37a1", "--config", tmp_path / "mine.py")[1]
+    assert output.splitlines()[1].startswith("37a1,1,")
 
 
 @pytest.mark.parametrize(
@@ -217,6 +252,8 @@ def test_the_audit_gives_its_arms_equal_budgets(finished, tmp_path):
         (["twist2d", "--config.model=compact"], "start from the config"),
         (["twist2d", "--config.channels=(8,"], "channels"),
         (["twist2d", "--sweep=num_primes=100,20"], "5 poolings"),
+        (["twist2d", "--config.num_primes=10000", "--config.fakes_per_curve=999"], "GB or more"),
+        (["twist2d", "--process-id=0"], "Cannot join"),
         (["rank", "--config.extra_ranges=((5,20),)"], "must not overlap"),
         (["transfer", "--config.transfer_ranges=(10,20)"], "a pair (low, high)"),
         (["transfer", "--config.transfer_ranges=((1,10),)"], "no curves to use"),

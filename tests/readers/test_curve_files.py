@@ -132,3 +132,7 @@ def test_npy_is_never_unpickled(tmp_path):
 def test_what_is_wrong_or_ambiguous_is_named(text, message):
     with pytest.raises(InputError, match=message):
         parse_curves(text)
+
+
+def test_a_header_of_two_coefficients_is_no_list_of_primes():
+    assert parse_curves("a4,a6\n2,1\n3,1\n5,1").values[:, 3].tolist() == [2, 3, 5]

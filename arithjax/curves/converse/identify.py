@@ -19,6 +19,7 @@ from arithjax.errors import check_count
 from arithjax.records import Record
 
 MAX_CONDUCTOR = 10**8
+_RIVAL_RATIO = 4
 MAX_PRIMES = 5000  # More than that conductor needs. Later traces are not read.
 
 
@@ -78,6 +79,9 @@ def primes_needed(conductor: int) -> int:
 
 
 def _verdict(matches: list[Match], bound: int, wanted: int, num_primes: int) -> TraceIdentification:
+    # A form of small conductor, with another Euler factor, can mimic a far larger one locally.
+    smallest = min((match.conductor for match in matches), default=0)
+    matches = [match for match in matches if match.conductor < _RIVAL_RATIO * smallest]
     if len(matches) == 1:
         note = f"The traces were checked up to p = {matches[0].checked_up_to_prime:,}."
         return TraceIdentification(

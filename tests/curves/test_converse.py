@@ -1,0 +1,116 @@
+import json
+
+import jax
+import numpy as np
+import pytest
+
+from arithjax import (
+    InputError,
+    cremona_curves,
+    first_primes,
+    frobenius_traces,
+    identify_traces,
+    sato_tate_traces,
+)
+from arithjax.curves.converse import identify
+
+
+def summary(found):
+    return found.verdict, found.conductor, found.root_number, found.analytic_rank
+
+
+@pytest.fixture(scope="module")
+def classes():
+    curves = cremona_curves(1, 9_999).one_per_isogeny_class()
+    chosen = np.isin(curves.conductors, [11, 27, 33, 37, 256, 389, 5077, 9999])
+    chosen[::150] = True
+    return curves[chosen], frobenius_traces(curves[chosen].ainvs, 100)
+
+
+def test_real_curves_get_their_conductor_sign_rank_and_class(classes):
+    curves, traces = classes
+    found = identify_traces(traces, 10_000)
+    assert [summary(result) for result in found] == [
+        ("modular", n, (-1) ** rank, rank)
+        for n, rank in zip(curves.conductors, curves.ranks, strict=True)
+    ]
+    assert [result.label for result in found] == curves.isogeny_classes.tolist()
+    assert {"3.2", "5.2"} <= set(found[0].twists_checked)
+
+
+def test_the_verdict_never_opens_the_tables(classes, monkeypatch):
+    monkeypatch.setattr(identify, "classes_by_conductor", None)
+    assert identify_traces(classes[1][:1], labels=False)[0].conductor == 11
+
+
+def test_a_small_conductor_has_no_large_rivals():
+    curves = cremona_curves(27, 33).one_per_isogeny_class()
+    found = identify_traces(frobenius_traces(curves.ainvs, 400))
+    assert [result.conductor for result in found] == curves.conductors.tolist()
+
+
+def test_a_curve_beyond_the_tables_agrees_with_pari(gp):
+    model = [0, 0, 1, -2, 47]
+    curve = gp.ellinit(model)
+    conductor, (rank, derivative) = int(curve.ellglobalred()[0]), curve.ellanalyticrank()
+    (found,) = identify_traces(frobenius_traces([model], 600))
+    assert conductor > 900_000 and found.label is None
+    assert summary(found) == ("modular", conductor, int(curve.ellrootno()), int(rank))
+    assert found.leading_coefficient == pytest.approx(derivative / gp.factorial(rank), rel=1e-4)
+
+
+def test_noise_never_passes():
+    found = identify_traces(sato_tate_traces(jax.random.key(1), 2000, 100), 10_000)
+    assert {(result.verdict, result.max_conductor) for result in found} == {
+        ("no_match_within_bound", 10_000)
+    }
+
+
+def test_a_wrong_trace_is_rejected_at_every_prime_said_to_be_checked(classes):
+    rng, (_, traces) = np.random.default_rng(0), classes
+    wrong = traces.copy()
+    for row, found in zip(wrong, identify_traces(traces, 10_000), strict=True):
+        last = first_primes(100).searchsorted(found.checked_up_to_prime)
+        column = rng.choice([rng.integers(last), last])
+        row[column] -= np.sign(row[column]) or 1
+    assert {found.verdict for found in identify_traces(wrong, 10_000)} == {"no_match_within_bound"}
+
+
+@pytest.mark.parametrize("length", [6, 25])
+def test_a_real_prefix_before_noise_is_rejected(classes, length):
+    rows = np.array(sato_tate_traces(jax.random.key(2), len(classes[1]), 100))
+    rows[:, :length] = classes[1][:, :length]
+    assert {found.verdict for found in identify_traces(rows, 10_000)} == {"no_match_within_bound"}
+
+
+def test_too_few_primes_leave_it_undecided_and_say_how_many_decide():
+    model = [[0, 0, 1, -7, 6]]
+    (found,) = identify_traces(frobenius_traces(model, 20), 10_000)
+    needed = identify.primes_needed(10_000)
+    assert found.verdict == "undecided" and f"give {needed} primes" in found.note
+    assert identify_traces(frobenius_traces(model, needed), 10_000)[0].label == "5077a"
+
+
+def test_a_late_difference_from_the_class_is_reported(classes):
+    traces = classes[1][:1].copy()
+    traces[0, -1] += 1
+    assert "At p = 541 they differ" in identify_traces(traces)[0].note
+
+
+def test_a_trace_outside_the_hasse_bound_is_named():
+    with pytest.raises(InputError, match="a_3 = 4"):
+        identify_traces([[1, 4, 0, 0, 0, 0]])
+
+
+def test_the_command_reads_its_own_traces(cli, tmp_path):
+    (tmp_path / "t.csv").write_text(cli("traces", "389a1")[1])
+    code, output, _ = cli(
+        "identify-traces", tmp_path / "t.csv", "--json", "--max-conductor", 10_000
+    )
+    found = json.loads(output)
+    assert code == 0 and (found["input"], found["label"], found["analytic_rank"]) == (
+        "389a1",
+        "389a",
+        2,
+    )
+    assert "conductor 389" in cli("identify-traces", "389a1", "--max-conductor", 10_000)[1]

@@ -1,0 +1,116 @@
+import csv
+import io
+import json
+import math
+import shutil
+
+import numpy as np
+import pytest
+
+from arithjax import InputError, predict_weight, train_and_evaluate
+from arithjax import qseries as qs
+from arithjax.configs import weights
+from arithjax.experiments.weights import baselines, regressor
+from arithjax.experiments.weights.data import load_forms, split_forms
+from arithjax.experiments.weights.rows import ROWS, select_rows
+
+
+def config(variant="", **changes):
+    found = weights.get_config(variant)
+    found.update({"rows": "T2.1", "extrapolation_rows": "", "num_epochs": 30} | changes)
+    return found
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("weights")
+    train_and_evaluate(config(extrapolation_rows="T2.1"), folder)
+    return folder
+
+
+def test_there_are_48_rows():
+    assert len(select_rows(weights.TABLES)) == 48
+    assert select_rows("t3.2, T1") == ["T1.1", "T1.2", "T1.3", "T1.4", "T3.2"]
+
+
+@pytest.mark.parametrize("name", ["T1.1", "T1.4", "T2.3", "T3.5", "T3.7", "T5.2", "T5.4"])
+def test_sizes_are_the_printed_ones(name):
+    assert len(load_forms(name).names) == ROWS[name].paper_size
+
+
+def test_a_theta_row_agrees_with_paris_series(gp):
+    forms = load_forms("T3.7")
+    index = forms.names.tolist().index("powers=0,0,3,0 u^4")
+    theta = "(1 + 2*sum(n = 1, 7, q^(n^2) * cos(2*n*x + O(x^5))))"
+    series = gp(f"Vecrev(polcoef({theta}^3, 4, x) % q^51)")
+    logs = [math.log(abs(float(c))) for c in series if c][:24]
+    np.testing.assert_allclose(forms.coefficients.log_magnitudes[index], logs, rtol=1e-12)
+    assert forms.weights[index] == 4 + 3 / 2
+
+
+def test_the_default_split_keeps_twins_together_and_the_papers_does_not():
+    forms = load_forms("T5.4")
+    rows = [row.round(6).tobytes() for row in forms.coefficients.log_magnitudes]
+
+    def twins_across(split):
+        masks = split_forms(forms, split, 0)
+        assert sum(masks.values()).tolist() == [1] * 750
+        assert masks["test"].mean() == pytest.approx(0.1, abs=0.01)
+        train, test = ({rows[i] for i in np.flatnonzero(masks[k])} for k in ("train", "test"))
+        return len(train & test)
+
+    assert twins_across("magnitudes") == 0 < twins_across("random")
+
+
+def test_extrapolation_holds_out_large_weights_and_whole_powers():
+    forms = load_forms("T3.7")
+    larger, powers = (split_forms(forms, split, 0) for split in ("larger_weights", "powers"))
+    assert forms.labels[larger["test"]].min() > forms.labels[~larger["test"]].max()
+    assert not set(forms.powers[powers["test"]]) & set(forms.powers[powers["train"]])
+
+
+@pytest.mark.parametrize("name", ["T1.3", "T2.1", "CHL.7"])
+def test_the_exact_formula_is_exact(name):
+    forms = load_forms(name)
+    found = baselines.exact_formula(ROWS[name], forms.coefficients)
+    np.testing.assert_allclose(found, forms.labels, rtol=1e-9)
+
+
+def test_the_error_is_that_of_the_stored_outputs(finished):
+    row = json.loads((finished / "results.json").read_text())["rows"]["T2.1"]
+    errors = 100 * abs(np.array(row["test_outputs"]) / row["test_labels"] - 1)
+    assert row["unrounded_error_percent"] == pytest.approx(errors.mean(), abs=1e-4)
+    assert errors.mean() < 1 and (row["size"], row["paper_size"]) == (400, 400)
+    assert row["error_percent_paper_split"] == row["error_percent"]
+    assert min(row["extrapolation"]["larger_weights"]["test_labels"]) == -200
+    assert "reduced run: 1 of the 48" in (finished / "report.html").read_text()
+
+
+def test_a_further_row_trains_alone(finished, tmp_path, monkeypatch):
+    copy, fit, fitted = shutil.copytree(finished, tmp_path / "copy"), regressor.Regressor.fit, []
+    monkeypatch.setattr(
+        regressor.Regressor, "fit", lambda self, *args: fitted.append(self.row) or fit(self, *args)
+    )
+    assert list(train_and_evaluate(config(rows="T1.1,T2.1"), copy)["rows"]) == ["T1.1", "T2.1"]
+    assert fitted == [ROWS["T1.1"]]
+
+
+def test_predict_gives_the_true_weight_and_flags_strangers(cli, finished, tmp_path):
+    (tmp_path / "f").write_text(", ".join(map(str, (7 * qs.e2_eta_power(-12, 40)).coefficients)))
+    code, output, _ = cli("predict", finished, tmp_path / "f")
+    (answer,) = csv.DictReader(io.StringIO(output))
+    assert (code, answer["weight"], answer["outside_training"]) == (0, "-10.0", "False")
+    for stranger in (qs.e2_eta_power(-900, 30), qs.delta(30)):
+        assert predict_weight(finished, stranger.coefficients)[0]["outside_training"]
+    with pytest.raises(InputError, match="too few"):
+        predict_weight(finished, [1, 2, 3])
+
+
+def test_the_papers_network_stops_on_the_validation_loss(tmp_path):
+    row = train_and_evaluate(config("paper", num_epochs=200, patience=2), tmp_path)["rows"]["T2.1"]
+    assert 2 < row["epochs_trained"] < 200
+
+
+@pytest.mark.parametrize("flag", ["--config.rows=T7", "--config.rows=", "--sweep=seed=1,2"])
+def test_bad_configs_are_refused(cli, tmp_path, flag):
+    assert cli("run", "weights", flag, "--workdir", tmp_path)[0] == 2

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from arithjax import cache
+from arithjax.experiments.curve_data import load_curves
+from tests.experiments.small import small_config, small_flags
+
+WITHOUT_PARI_OR_FLINT = """import sys
+sys.modules.update(cypari2=None, flint=None, tensorflow_datasets=None)
+from arithjax.cli import main
+sys.exit(main(sys.argv[1:]))"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARITHJAX_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache" / f"data-v{cache.FORMAT_VERSION}"
+
+
+def load(fraction=1.0, ranges=((1, 200),), **changes):
+    return load_curves(small_config("twist2d", **changes), ranges, fraction)
+
+
+def test_an_entry_reads_back_whole_without_pickle(folder):
+    built, read = load(ranges=((210, 210),)), load(ranges=((210, 210),))
+    for name, column in vars(built.curves).items():
+        assert getattr(read.curves, name).tolist() == column.tolist()
+    assert type(read.curves.ainvs[0, 0]) is int
+    (path,) = folder.iterdir()
+    assert dict(np.load(path, allow_pickle=False))["traces"].tolist() == built.traces.tolist()
+
+
+def test_whatever_changes_the_data_changes_the_key(folder, monkeypatch):
+    changes = [{}, {"num_primes": 9}, {"include_cm": True}, {"one_curve_per_class": False}]
+    changes += [{"fraction": 0.5}, {"fraction": 0.5, "seed": 1}, {"ranges": ((1, 100),)}]
+    for change in [*changes, {"seed": 1}, {"batch_size": 2}]:
+        load(**change)
+    monkeypatch.setenv("GP_DATA_DIR", "elsewhere")
+    load()
+    assert len(list(folder.iterdir())) == len(changes) + 1
+
+
+def test_changed_code_changes_the_key(folder):
+    values = [
+        cache.cached("x", 0, [source], lambda n=n: {"n": np.array(n)})["n"]
+        for n, source in enumerate(["cli.py", "pari.py", "cli.py"])
+    ]
+    assert values == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:100], lambda b: b"", lambda b: b[:-3000] + b"\xff" * 9 + b[-2991:]]
+)
+def test_a_damaged_entry_is_rebuilt(folder, damage):
+    expected = load().traces
+    (path,) = folder.iterdir()
+    whole = path.read_bytes()
+    path.write_bytes(damage(whole))
+    np.testing.assert_array_equal(load().traces, expected)
+    assert np.load(path)["traces"].tolist() == expected.tolist() and path.read_bytes() != damage(
+        whole
+    )
+
+
+def test_two_processes_prepare_at_once_and_a_bare_node_trains(python, folder, tmp_path):
+    flags = ["transfer", *small_flags("transfer"), "--config.num_epochs=1"]
+    bare = ["-c", WITHOUT_PARI_OR_FLINT, "run", *flags, "--workdir", tmp_path / "run"]
+    assert "Run `arithjax prepare`" in python(*bare).communicate()[1]
+    both = [python("-m", "arithjax", "prepare", *flags) for _ in range(2)]
+    assert [process.wait(120) for process in both] == [0, 0]
+    assert [path.suffix for path in folder.iterdir()] == [".npz"] * 2
+    process = python(*bare)
+    output, messages = process.communicate()
+    assert process.returncode == 0 and "roc_auc" in output, messages
