@@ -6,6 +6,7 @@ import importlib
 import logging
 import os
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from arithjax.errors import InputError, RunStoppedError
 from arithjax.training.allocator import keep_freed_memory
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SECONDS_FOR_OTHER_HOSTS_TO_REPORT = 1
 _FILE_HELP = "a file of labels, Weierstrass coefficients or traces, or - for standard input"
 
 
@@ -28,6 +30,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(overrides + unknown)}")
     keep_freed_memory()
     _log_to_standard_error()
+    code = _carry_out(args)
+    if code and getattr(args, "has_joined_hosts", False):
+        # At a normal exit JAX would wait minutes for processes that may be gone, and then abort.
+        time.sleep(_SECONDS_FOR_OTHER_HOSTS_TO_REPORT)
+        os._exit(code)
+    return code
+
+
+def _carry_out(args: argparse.Namespace) -> int:
     try:
         module = importlib.import_module(f"arithjax.commands.{args.module}")
         getattr(module, args.command.replace("-", "_"))(args)

@@ -1,4 +1,6 @@
+import logging
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -39,9 +41,21 @@ def cli(capsys):
 
     def run(*arguments):
         code = main([str(argument) for argument in arguments])
+        logger = logging.getLogger("arithjax")
+        logger.handlers, logger.propagate = [], True  # Its stream ends with the test.
         return code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def free_address():
+    def find():
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return f"127.0.0.1:{probe.getsockname()[1]}"
+
+    return find
 
 
 @pytest.fixture

@@ -3,7 +3,9 @@
 import argparse
 import difflib
 import json
+import os
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +18,25 @@ from arithjax.errors import InputError
 from arithjax.experiments import comparison
 from arithjax.experiments.preparation import prepare_data
 from arithjax.experiments.run import train_and_evaluate
-from arithjax.training.hosts import is_first_host, join_hosts
+from arithjax.training.hosts import is_first_host, join_hosts, naming_lost_hosts
 
 _CONFIGS = Path(configs.__file__).parent
 
 
 def run(args: argparse.Namespace) -> None:
     peers = (args.coordinator, args.num_processes, args.process_id)
-    if args.distributed or any(value is not None for value in peers):
-        join_hosts(*peers)
+    if not args.distributed and all(value is None for value in peers):
+        _run(args)
+        return
+    join_hosts(*peers)
+    args.has_joined_hosts = True
+    sys.stdout = os.fdopen(os.dup(1), "w")  # Gloo and NCCL print, and only results belong there.
+    os.dup2(2, 1)
+    with naming_lost_hosts():
+        _run(args)
+
+
+def _run(args: argparse.Namespace) -> None:
     path, variant = _named_config(args)
     workdir = args.workdir or Path("runs", f"{path.stem}-{variant}" if variant else path.stem)
     if not args.sweep:

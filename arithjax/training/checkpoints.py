@@ -5,6 +5,7 @@ import functools
 import json
 import logging
 import shutil
+import tempfile
 import uuid
 import zlib
 from pathlib import Path
@@ -21,6 +22,7 @@ from arithjax.training.step import TrainState
 logger = logging.getLogger("arithjax")
 
 _KEPT = 2
+_SPARE_BYTES = 2**20
 _UNFINISHED = "*.orbax-checkpoint-tmp*"
 
 
@@ -75,6 +77,9 @@ class Checkpoints:
         try:
             self._discard_unfinished()
             self.folder.mkdir(parents=True, exist_ok=True)
+            # TensorStore buries a lack of room in tracebacks from its threads, so try for it first.
+            with tempfile.TemporaryFile(dir=self.folder) as trial:
+                trial.write(bytes(_SPARE_BYTES + sum(x.nbytes for x in jax.tree.leaves(state))))
             _checkpointer().save(self._path(int(state.step)), args=items)
         except (OSError, ValueError) as error:  # TensorStore reports a full disk as the second.
             self._discard_unfinished()

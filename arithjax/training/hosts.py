@@ -1,8 +1,10 @@
 """Several processes as one run. All compute the same, and the first alone touches the disk."""
 
+import contextlib
 import json
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import jax
@@ -26,6 +28,7 @@ def join_hosts(
     for name in ("http_proxy", "https_proxy", "grpc_proxy"):  # A proxy would hang the start.
         os.environ.pop(name, None)
         os.environ.pop(name.upper(), None)
+    jax.config.update("jax_enable_preemption_service", False)  # The trainer serves SIGTERM itself.
     try:
         jax.distributed.initialize(
             coordinator, num_processes, process_id, heartbeat_timeout_seconds=_HEARTBEAT_SECONDS
@@ -34,6 +37,20 @@ def join_hosts(
         raise InputError(
             f"Cannot join the other processes: {error} Start them with srun, or give "
             "--coordinator HOST:PORT, --num-processes and --process-id."
+        ) from None
+
+
+@contextlib.contextmanager
+def naming_lost_hosts() -> Iterator[None]:
+    """Turn the failure of an exchange between processes into a ``RunStoppedError``."""
+    try:
+        yield
+    except (ValueError, jax.errors.JaxRuntimeError) as error:
+        if not re.search("gloo|nccl|coordination", str(error), re.IGNORECASE):
+            raise
+        raise RunStoppedError(
+            "Another process has died or cannot be reached. Start all of them again to resume from "
+            f"the last checkpoint. ({str(error).splitlines()[0]})"
         ) from None
 
 

@@ -56,7 +56,9 @@ def test_a_curve_beyond_the_tables_agrees_with_pari(gp):
     (found,) = identify_traces(frobenius_traces([model], 600))
     assert conductor > 900_000 and found.label is None
     assert summary(found) == ("modular", conductor, int(curve.ellrootno()), int(rank))
-    assert found.leading_coefficient == pytest.approx(derivative / gp.factorial(rank), rel=1e-4)
+    assert found.leading_coefficient == pytest.approx(
+        float(derivative / gp.factorial(rank)), rel=1e-4
+    )
 
 
 def test_noise_never_passes():

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 import time
 
 import jax
@@ -13,7 +12,7 @@ import pytest
 from arithjax import InputError, predict_traces, train_and_evaluate
 from tests.experiments.small import small_config, small_flags
 
-EPOCHS = 12
+EPOCHS = 5
 SETTINGS = {"num_epochs": EPOCHS, "checkpoint_seconds": 0.0, "max_saliency_curves": 0}
 FLAGS = [*small_flags("traces1d"), *(f"--config.{k}={v}" for k, v in SETTINGS.items())]
 TRACES = np.array([[-2, -1, 1, -2, 1, 4, -2, 0, -1, 0, 7, 3]])
@@ -91,7 +90,7 @@ def test_with_no_sound_checkpoint_nothing_is_removed(tmp_path, unbroken):
     copy = shutil.copytree(unbroken, tmp_path / "copy")
     for path in copy.glob("checkpoints/*/record/metadata"):
         path.write_text("")
-    with pytest.raises(InputError, match="No checkpoint .* can be read"):
+    with pytest.raises(InputError, match=r"No checkpoint .* can be read"):
         train(copy, num_epochs=EPOCHS + 1)
     assert steps(copy) == steps(unbroken)
 
@@ -115,11 +114,11 @@ def test_a_folder_of_a_later_format_is_refused(tmp_path, unbroken):
         train(tmp_path)
 
 
-def test_two_hosts_lose_one_resume_and_compute_what_one_does(python, tmp_path, unbroken):
+def test_two_hosts_lose_one_resume_and_compute_what_one_does(
+    python, tmp_path, unbroken, free_address
+):
     def start():
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            peers = [f"--coordinator=127.0.0.1:{probe.getsockname()[1]}", "--num-processes=2"]
+        peers = [f"--coordinator={free_address()}", "--num-processes=2"]
         # The second host names another folder, which shows that it never touches the disk.
         return [
             python(

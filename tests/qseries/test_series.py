@@ -97,8 +97,8 @@ def test_zeros_are_exact():
     ("compute", "message"),
     [
         (lambda: eta_power(1, 0), "num_terms must be"),
-        (lambda: eta_power(math.nan, 5), "finite float"),
-        (lambda: eta_power("1/2", 5), "finite float"),
+        (lambda: eta_power(math.nan, 5), "finite decimal"),
+        (lambda: eta_power("half", 5), "finite decimal"),
         (lambda: eta_quotient({0: 1}, 5), "must be a whole number"),
         (lambda: eisenstein(3, 5), "even weight"),
         (lambda: chl_counting_function(4, 5), "one of"),

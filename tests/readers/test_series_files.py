@@ -88,7 +88,7 @@ def test_what_pari_prints_reads_back(gp, terms):
         ("1 + q + 3*q^2 + 4*q^2", "the power 2 occurs twice"),
         ("1 + q + ... + q^9", "left out at the dots"),
         ("1 + 196 884*q^2", "a number has a space"),
-        ("1 + 196,884*q^2", "',' cannot stand here"),
+        ("1 + 196,884*q^2", "'196,884' stands"),
         ("q^1/24 + q^2", "ambiguous"),
         ("(1 + q)*(1 + q^2)", "Expand it first"),
         ("(1 + q^2)^1000000", "Expand it first"),

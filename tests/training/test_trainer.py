@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 import logging
 import os
 import signal
@@ -48,14 +49,16 @@ def test_bfloat16_learns_alike_with_float32_parameters(tmp_path, unbroken):
     assert losses[0] == pytest.approx(losses[1], rel=0.05)
 
 
-def test_four_devices_compute_what_one_does(python, tmp_path):
-    process = python(
-        "-m", "tests.training.toy", tmp_path, JAX_NUM_CPU_DEVICES="4", JAX_PLATFORMS="cpu"
-    )
+@pytest.mark.parametrize("hosts", [1, 2])
+def test_four_devices_compute_what_one_does(python, tmp_path, free_address, hosts):
+    devices = {"JAX_NUM_CPU_DEVICES": str(4 // hosts), "JAX_PLATFORMS": "cpu"}
+    peers = [[]] if hosts == 1 else [[address, i] for address in [free_address()] for i in (0, 1)]
+    processes = [python("-m", "tests.training.toy", tmp_path, *own, **devices) for own in peers]
     on_one = everything(tmp_path / "one", TASK)
-    assert process.wait(300) == 0, process.communicate()[1]
-    for tuned in (True, False):
-        on_four = np.load(tmp_path / f"4 devices, tuned={tuned}.npz").values()
+    for process in processes:
+        assert process.wait(300) == 0, process.communicate()[1]
+    for tuned, host in itertools.product((True, False), range(hosts)):
+        on_four = np.load(tmp_path / f"4 devices, host {host}, tuned={tuned}.npz").values()
         for found, expected in zip(on_four, on_one, strict=True):
             np.testing.assert_allclose(found, expected, rtol=1e-3, atol=2e-5)
 

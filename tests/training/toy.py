@@ -11,6 +11,7 @@ from arithjax.models.cnn import ConvNet
 from arithjax.training.classification import BinaryClassification
 from arithjax.training.devices import DEVICE_AXIS
 from arithjax.training.evaluation import mean_saliency, predict
+from arithjax.training.hosts import join_hosts
 from arithjax.training.schedule import Schedule
 from arithjax.training.task import Examples, Task
 from arithjax.training.trainer import train
@@ -52,6 +53,9 @@ def everything(folder, task):
 
 
 if __name__ == "__main__":
+    if sys.argv[2:]:
+        join_hosts(sys.argv[2], 2, int(sys.argv[3]))
     for tuned in (True, False):
         results = everything(Path(sys.argv[1], f"tuned={tuned}"), toy_task(tuned=tuned))
-        np.savez(Path(sys.argv[1], f"{jax.device_count()} devices, tuned={tuned}"), *results)
+        name = f"{jax.device_count()} devices, host {jax.process_index()}, tuned={tuned}"
+        np.savez(Path(sys.argv[1], name), *results)
