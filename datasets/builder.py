@@ -28,7 +28,7 @@ class DataConfig(tfds.core.BuilderConfig):
         return cls(name=name, description=fields, experiment=ConfigDict(experiment.to_dict()))
 
 
-class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
     """Each example also has ``index``, its place in the trainer's arrays for that split."""
 
     VERSION = tfds.core.Version("1.0.0")

@@ -41,7 +41,7 @@ def _every_curve() -> DataConfig:
     return DataConfig("every_curve_100", description=description, experiment=experiment)
 
 
-class _CurveBuilder(Builder, skip_registration=True):
+class _CurveBuilder(Builder, skip_registration=True):  # type: ignore[call-arg]
     CITATION = """@misc{ecdata, author = {Cremona, John}, title = {Elliptic curve data}}
 @misc{converse, title = {Computer vision and converse theorems}}"""
     LICENCE = "The curves are from John Cremona's tables, as PARI's elldata: GPL-2.0-or-later."

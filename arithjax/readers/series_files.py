@@ -18,7 +18,7 @@ logger = logging.getLogger("arithjax")
 _MAX_NUMBERS = 6 * MAX_COEFFICIENTS  # Exponents, indices and denominators count too.
 _PROMPTS = re.compile(
     r"^[ \t]*(?:\?|gp ?>|sage:|>>>|In ?\[[0-9]+\]:=?|(?:cpu )?time =).*"  # What was typed.
-    r"|^[ \t]*(?:%[0-9]+|Out\[[0-9]+\][/\w]*|\$*\\?[^\W\d][\w()\\{}]*)[ \t]*:?="  # The result's name.
+    r"|^[ \t]*(?:%[0-9]+|Out\[[0-9]+\][/\w]*|\$*\\?[^\W\d][\w()\\{}]*)[ \t]*:?="  # Its name.
     r"|^[ \t]*\(\*.*\*\)",
     re.MULTILINE,
 )
