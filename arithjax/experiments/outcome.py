@@ -10,7 +10,7 @@ from arithjax.experiments.leakage import leakage
 from arithjax.experiments.learners import Learner, watched_split
 from arithjax.experiments.reliance import reliance
 from arithjax.experiments.splits import seeded_uniform
-from arithjax.training.evaluation import mean_saliency
+from arithjax.training.evaluation import make_saliency
 from arithjax.training.task import Examples
 from arithjax.training.trainer import Trained
 
@@ -59,7 +59,7 @@ def explain(
     traces = np.concatenate([split.traces for split in splits.values()])[chosen]
     subsets = {"all": ranks >= 0} | {f"rank_{rank}": ranks == rank for rank in np.unique(ranks)}
     masks = np.stack(list(subsets.values()), axis=1)
-    maps = mean_saliency(learner.task, trained.variables, traces, config.batch_size, masks)
+    maps = make_saliency(learner.task, traces, config.batch_size, masks)(trained.variables)
     maps = np.atleast_3d(maps)  # A user's own model reads bare traces, with no channel axis.
     results["saliency_curves"] = {name: int(mask.sum()) for name, mask in subsets.items()}
     return Outcome(results, dict(zip(subsets, maps, strict=True)))

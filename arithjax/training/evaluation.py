@@ -38,13 +38,14 @@ def predict(task: Task, variables: Variables, rows: Any, batch_size: int) -> np.
     return make_predictor(task, rows, batch_size)(variables)
 
 
-def mean_saliency(
-    task: Task, variables: Variables, rows: Any, batch_size: int, subsets: np.ndarray
-) -> np.ndarray:
-    """The mean of |∂f/∂input| over each subset of the rows, as (subsets, *shape of one input).
+def make_saliency(
+    task: Task, rows: Any, batch_size: int, subsets: np.ndarray
+) -> Callable[[Variables], np.ndarray]:
+    """A function from variables to the mean of |∂f/∂input| over each subset of the rows.
 
-    ``subsets`` is a mask (rows, subsets). f is the logit, before the sigmoid. A model with several
-    logits gives its largest, which is that of the class it predicts.
+    ``subsets`` is a mask (rows, subsets), and the result is (subsets, *shape of one input).
+    f is the logit, before the sigmoid. A model with several logits gives its largest, which is
+    that of the class it predicts.
     """
 
     def batch_sums(variables: Variables, batch: jax.Array, positions: jax.Array) -> jax.Array:
@@ -56,8 +57,12 @@ def mean_saliency(
         return lax.psum(jnp.tensordot(weights.T, abs(slopes), 1, precision="highest"), DEVICE_AXIS)
 
     batches = _over_batches(batch_sums, rows, batch_size, "saliency")
-    sums = np.asarray(sum(part.astype(np.float64) for part in batches(variables)))
-    return (sums.T / subsets.sum(0)).T
+
+    def means(variables: Variables) -> np.ndarray:
+        sums = np.asarray(sum(part.astype(np.float64) for part in batches(variables)))
+        return (sums.T / subsets.sum(0)).T
+
+    return means
 
 
 def _over_batches(

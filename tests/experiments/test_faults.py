@@ -145,3 +145,9 @@ def test_two_hosts_lose_one_resume_and_compute_what_one_does(
     assert json.loads(output)["test"] == found["test"] and len(found["devices"]) == 2
     for split in ("train", "validation"):  # Later epochs drift apart, from rounding under Adam.
         assert found["history"][0][split] == pytest.approx(expected["history"][0][split], rel=0.01)
+
+
+def test_a_process_that_cannot_find_the_others_says_what_to_give(tmp_path):
+    command = [sys.executable, "-m", "arithjax", "run", "twist2d", "--process-id=0"]
+    done = subprocess.run([*command, "--workdir", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 2 and "--coordinator HOST:PORT" in done.stderr

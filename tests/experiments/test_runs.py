@@ -230,8 +230,9 @@ def test_a_users_own_model_trains_and_predicts(cli, tmp_path, monkeypatch):
     assert code == 0 and json.loads(output)["test"]["accuracy"] > 0.9
     monkeypatch.delitem(OWN_MODELS, "linear")
     assert "give --config" in cli("predict", tmp_path / "run", "37a1")[2]
-    output = cli("predict", tmp_path / "run", "37a1", "--config", tmp_path / "mine.py")[1]
-    assert output.splitlines()[1].startswith("37a1,1,")
+    for label, rank in (("11a1", 0), ("389a1", 2)):
+        output = cli("predict", tmp_path / "run", label, "--config", tmp_path / "mine.py")[1]
+        assert output.splitlines()[1].startswith(f"{label},{rank},")
 
 
 @pytest.mark.parametrize(
@@ -253,7 +254,6 @@ def test_a_users_own_model_trains_and_predicts(cli, tmp_path, monkeypatch):
         (["twist2d", "--config.channels=(8,"], "channels"),
         (["twist2d", "--sweep=num_primes=100,20"], "5 poolings"),
         (["twist2d", "--config.num_primes=10000", "--config.fakes_per_curve=999"], "GB or more"),
-        (["twist2d", "--process-id=0"], "Cannot join"),
         (["rank", "--config.extra_ranges=((5,20),)"], "must not overlap"),
         (["transfer", "--config.transfer_ranges=(10,20)"], "a pair (low, high)"),
         (["transfer", "--config.transfer_ranges=((1,10),)"], "no curves to use"),

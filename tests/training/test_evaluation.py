@@ -9,7 +9,7 @@ from sklearn import metrics
 from arithjax import sato_tate_traces, twist_field
 from arithjax.models.cnn import ConvNet
 from arithjax.training.classification import BinaryClassification, Classification
-from arithjax.training.evaluation import mean_saliency, predict
+from arithjax.training.evaluation import make_saliency, predict
 from arithjax.training.step import initial_state
 from arithjax.training.task import Task
 from tests.training.toy import TASK, TEST
@@ -32,7 +32,7 @@ def test_saliency_matches_finite_differences(outputs):
     inputs = task.make_inputs(traces)
     variables = jax.jit(lambda: model.init(jax.random.key(1), inputs, train=False))()
     subsets = np.array([[1, 1], [1, 0], [1, 0], [1, 1], [1, 0]], bool)
-    found = mean_saliency(task, variables, traces, 2, subsets)
+    found = make_saliency(task, traces, 2, subsets)(variables)
 
     with jax.enable_x64():
         plain = ConvNet(outputs, (8, 8), dtype=jnp.float64, tuned=False)

@@ -10,7 +10,7 @@ import optax
 from arithjax.models.cnn import ConvNet
 from arithjax.training.classification import BinaryClassification
 from arithjax.training.devices import DEVICE_AXIS
-from arithjax.training.evaluation import mean_saliency, predict
+from arithjax.training.evaluation import make_saliency, predict
 from arithjax.training.hosts import join_hosts
 from arithjax.training.schedule import Schedule
 from arithjax.training.task import Examples, Task
@@ -48,7 +48,7 @@ def everything(folder, task):
     """Parameters, statistics, history, outputs and saliency after two epochs."""
     variables, history, _ = fit(folder, 2, task, calibration_batches=3)
     outputs = predict(task, variables, TEST.rows, BATCH)
-    saliency = mean_saliency(task, variables, TEST.rows, BATCH, np.ones((37, 1), bool))
+    saliency = make_saliency(task, TEST.rows, BATCH, np.ones((37, 1), bool))(variables)
     return jax.tree.leaves((variables, history, outputs, saliency))
 
 

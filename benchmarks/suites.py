@@ -1,0 +1,103 @@
+"""Which work is timed, at which sizes, beside which peers."""
+
+import sys
+from typing import Any
+
+from benchmarks.measure import Case, time_case
+from benchmarks.table import duration, header, megabytes, row
+
+_BATCHES = {100: 256, 200: 64, 300: 32}  # About the same memory at each size.
+_MODES = ("eager", "compiled")
+
+
+def start_table() -> None:
+    times = ("cold", "warm", "peak MB")
+    header("work", *times, "fastest peer", *times, "ratio cold", "ratio warm")
+
+
+def compare(name: str, ours: Case, peers: dict[str, Case]) -> None:
+    """A row beside the peer that is fastest when warm. Exact results must be equal."""
+    own, timings = time_case(ours), {peer: time_case(case) for peer, case in peers.items()}
+    peer, other = min(timings.items(), key=lambda item: item[1].warm)
+    if own.digest != other.digest:
+        sys.exit(f"{name}: the result differs from that of {peer}.")
+    cells = [(duration(t.cold), duration(t.warm), megabytes(t.peak_bytes)) for t in (own, other)]
+    ratios = (f"{other.cold / own.cold:.3g}", f"{other.warm / own.warm:.3g}")
+    row(name, *cells[0], peer, *cells[1], *ratios)
+
+
+def compare_cnn(
+    activity: str, dimensions: int, size: int, dtype: str, batch: int, steps: int = 1
+) -> None:
+    shared = (activity, dimensions, size, dtype, batch, steps)
+    compare(
+        f"{dimensions}d {activity}, N = {size}, {dtype}, {steps} × {batch} examples",
+        Case("networks.cnn", (*shared, True)),
+        {f"PyTorch, {mode}": Case("torch_networks.cnn", (*shared, mode)) for mode in _MODES},
+    )
+
+
+def training() -> None:
+    _at_each_size("training")
+    shared = ("training", 2, 100, "float32", 256, 1)
+    authors = Case("torch_networks.cnn", (*shared, "authors"), keeps_memory=False)
+    ours = Case("networks.cnn", (*shared, True), keeps_memory=False)
+    compare("the first row, default allocator", ours, {"PyTorch, as the authors run it": authors})
+    for size in (100, 300):
+        compare_cnn("training", 1, size, "float32", 256, 4)
+
+
+def inference() -> None:
+    _at_each_size("inference")
+    compare_cnn("saliency", 2, 100, "float32", 256)
+
+
+def perceptrons() -> None:
+    for name in ("NET1", "NET2"):
+        shared = (name, 64, 256)
+        peers = {f"PyTorch, {m}": Case("torch_networks.perceptron", (*shared, m)) for m in _MODES}
+        compare(f"{name.title()}, 256 steps of 64", Case("networks.perceptron", shared), peers)
+
+
+def traces() -> None:
+    for count, primes in [(64_687, 300), (2_000, 1_229), (100, 100), (1, 100_000)]:
+        _arithmetic(f"traces, {count:,} × {primes:,}", "traces", "PARI", count, primes)
+
+
+def tensors() -> None:
+    for count, primes in [(1_000, 100), (500_000, 300)]:
+        _arithmetic(f"Sato–Tate, {count:,} × {primes}", "sato_tate", "NumPy", count, primes)
+    for count, size in [(32, 100), (1_024, 300)]:
+        _arithmetic(f"twist fields, {count:,} at N = {size}", "twist_fields", "NumPy", count, size)
+
+
+def series() -> None:
+    absent = (0, 0)
+    for name, ranges, terms, order in [
+        ("θ₁ᵏ, −40 ≤ k < 0, to q⁵⁰ and u⁶⁰", [(-40, -1), absent, absent, absent], 51, 60),
+        ("θ₁ᵏθ₂ˡθ₃ᵐθ₄ⁿ, powers 1 to 3, to q⁷⁰ and u⁸⁰", [(1, 3)] * 4, 71, 80),
+        ("θ₃⁻⁷, to q⁵⁰⁰ and u⁶⁰", [absent, absent, (-7, -7), absent], 501, 60),
+    ]:
+        _arithmetic(name, "thetas", "PARI", ranges, terms, order)
+    for name, *sizes in [
+        ("400 whole powers of η, 30 terms", 400, 1, 30),
+        ("100 fractional powers of η, 300 terms", 100, 7, 300),
+        ("24 whole powers of η, 3,000 terms", 24, 1, 3000),
+    ]:
+        _arithmetic(str(name), "etas", "PARI", *sizes)
+
+
+def converse() -> None:
+    for count in (10, 4_000):
+        _arithmetic(f"conductors of {count:,} curves", "converse", "PARI", count)
+
+
+def _at_each_size(activity: str) -> None:
+    for dtype in ("float32", "bfloat16"):
+        for size, batch in _BATCHES.items():
+            compare_cnn(activity, 2, size, dtype, batch)
+
+
+def _arithmetic(name: str, function: str, peer: str, *sizes: Any) -> None:
+    ours, other = (Case(f"arithmetic.{function}", (by, *sizes)) for by in ("arithjax", peer))
+    compare(name, ours, {peer: other})
