@@ -1,5 +1,6 @@
 """The arithmetic, each by arithjax and by its peer. Loops of the peer PARI run inside PARI."""
 
+import functools
 import itertools
 from fractions import Fraction
 from typing import Any
@@ -12,16 +13,17 @@ from benchmarks.measure import Work
 
 _PARI_TRACES = "(model, P) -> my(E = ellinit(model)); vectorsmall(#P, i, ellap(E, P[i]))"
 # Each theta function as a series in u² over series in q, without its leading powers of u and q.
-_PARI_THETAS = """(terms, parts) -> my(R = sqrtint(terms) + 1, v = 'x + O('x^(parts + 1)));
+_PARI_THETAS = """(terms, parts) -> my(R = sqrtint(terms) + 1);
     my(wave = (m, odd) -> Ser(vector(parts, j, (-1)^(j-1) * m^(2*j-2+odd) / (2*j-2+odd)!), 'x));
-    my(tail = Ser(vector(parts, j, O('y^terms)), 'x));
     [sum(n = 0, R, 2 * (-1)^n * 'y^(n^2 + n) * wave(2*n + 1, 1)),
      sum(n = 0, R, 2 * 'y^(n^2 + n) * wave(2*n + 1, 0)),
      1 + sum(n = 1, R, 2 * 'y^(n^2) * wave(2*n, 0)),
      1 + sum(n = 1, R, 2 * (-1)^n * 'y^(n^2) * wave(2*n, 0))] * (1 + O('y^terms))"""
-_PARI_PRODUCT = "(T, e) -> my(f = 1); for(i = 1, 4, if(e[i], f *= T[i]^e[i])); Vec(f)"
-_PARI_CONDUCTOR = "(a, sign) -> lfunconductor(lfuncreate([a, 0, [0, 1], 2, 0, sign]), 10000)"
-_TERMS_FOR_PARI = 5000  # With the 546 that we are given it fails.
+_PARI_PRODUCT = """(T, e, n) -> my(f = prod(i = 1, 4, if(e[i], T[i]^e[i], 1)));
+    polcoef(polcoef(f, serprec(f, 'x) - 1), n - 1)"""
+_PARI_CONDUCTOR = """(a, sign) ->
+    iferr(lfunconductor(lfuncreate([a, 0, [0, 1], 2, 0, sign]), 10000), failure, 0)"""
+_TERMS_FOR_PARI = 2000  # With the 546 that we are given it fails.
 
 
 def traces(by: str, count: int, num_primes: int) -> Work:
@@ -86,7 +88,7 @@ def thetas(by: str, ranges: list[list[int]], num_terms: int, max_u_power: int) -
     def work() -> list[str]:
         lengths = {k: (max_u_power - k) // 2 + 1 for k, *_ in tuples}
         factors = {k: build(num_terms, parts) for k, parts in lengths.items()}
-        return [str(product(factors[p[0]], p)[-1].polcoef(num_terms - 1)) for p in tuples]
+        return [str(product(factors[p[0]], p, num_terms)) for p in tuples]
 
     return work
 
@@ -108,8 +110,17 @@ def converse(by: str, count: int) -> Work:
     classes = arithjax.cremona_curves(1, 9_999).one_per_isogeny_class()
     curves = classes[np.random.default_rng(0).permutation(len(classes))[:count]]
     if by == "arithjax":
-        rows, identify = arithjax.frobenius_traces(curves.ainvs, 100), arithjax.identify_traces
-        return lambda: [found.conductor for found in identify(rows, 10_000, labels=False)]
+        rows = arithjax.frobenius_traces(curves.ainvs, 100)
+        identify = functools.partial(arithjax.identify_traces, rows, 10_000, labels=False)
+        return lambda: _check(
+            curves, [found.conductor for found in identify()], 1
+        )
     series = [pari().ellinit(model).ellan(_TERMS_FOR_PARI) for model in curves.ainvs.tolist()]
     signs, search = ((-1) ** curves.ranks).tolist(), pari()(_PARI_CONDUCTOR)
-    return lambda: [int(search(a, sign)) for a, sign in zip(series, signs, strict=True)]
+    return lambda: _check(curves, list(map(search, series, signs)), 0.99)  # It fails on a few.
+
+
+def _check(curves: Any, conductors: list[Any], least_share: float) -> None:
+    share = np.mean([a == b for a, b in zip(conductors, curves.conductors.tolist(), strict=True)])
+    if share < least_share:
+        raise ValueError(f"Only {share:.2%} of the conductors are right.")

@@ -35,7 +35,7 @@ def cnn(
         return _training(model, lambda x: loss(logits(x), labels), [images] * steps, mode)
 
     model.requires_grad_(False)
-    freezing = {"freezing": True} if activity == "inference" else None  # It folds BatchNorm away.
+    freezing: Any = {"freezing": True} if activity == "inference" else None
     forward = torch.compile(logits, options=freezing) if mode == "compiled" else logits
 
     def saliency(x: torch.Tensor) -> torch.Tensor:

@@ -20,10 +20,16 @@ def twist(z: Array, chi: np.ndarray) -> Array:
 
     Equation 3.3 is X + iY = z_p·χ(p) with z_p = a_p/(2√p). Then R = ½ − ½X and B = ½ − ½Y.
     """
-    xp, dtype = z.__array_namespace__(), np.result_type(z.dtype, np.complex64)
-    multipliers = xp.broadcast_to(chi.astype(dtype), (*z.shape, chi.shape[1]))
-    twisted = z[..., None].astype(dtype) * multipliers
-    return 0.5 - 0.5 * xp.stack([twisted.real, twisted.imag], axis=-1)
+    twisted = _times(z.real, chi)
+    if np.iscomplexobj(z):
+        twisted += _times(z.imag, 1j * chi)
+    return 0.5 - 0.5 * twisted
+
+
+def _times(x: Array, chi: np.ndarray) -> Array:
+    """The real and imaginary parts of x_p·χ(p), along a last axis, for real x."""
+    parts = np.stack([chi.real, chi.imag], axis=-1).astype(x.dtype)
+    return x[..., None, None] * parts.reshape(*[1] * (x.ndim - 1), *parts.shape)
 
 
 def normalise_traces(traces: Array, dtype: DTypeLike = np.float32) -> Array:
@@ -42,7 +48,8 @@ def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = Fa
     >>> print(field[0, :, 0].round(3))  # R at p = 2, where the characters are 1 and −1
     [0.854 0.146]
     """
-    traces = jnp.asarray(traces)
+    if not isinstance(traces, np.ndarray):  # Those reach the device faster as a jitted argument.
+        traces = jnp.asarray(traces)
     if traces.ndim == 0:
         raise InputError("twist_field needs traces of shape (..., primes), not a single number.")
     return _twist_field(traces, num_characters, normalised)

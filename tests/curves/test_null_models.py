@@ -53,3 +53,11 @@ def test_random_signs_keep_the_sizes(real):
     np.testing.assert_array_equal(abs(fakes), abs(sources))
     assert (fakes == sources)[sources != 0].mean() == pytest.approx(0.5, abs=0.01)
     assert (fakes[: len(real)] != fakes[len(real) :]).any(1).all()
+
+
+def test_sato_tate_traces_equal_those_from_jaxs_own_generator_and_cosine():
+    key, radii = jax.random.key(5), 2 * np.sqrt(first_primes(300))
+    draws = [jax.random.uniform(jax.random.fold_in(key, row), (300, 2)) for row in range(50)]
+    area, angle = np.array(draws, float).transpose(2, 0, 1)
+    found = np.asarray(sato_tate_traces(key, 50, 300, within_hasse_bound=False))
+    assert abs(found - radii * np.sqrt(area) * np.cos(np.pi * angle)).max() <= 0.5 + 1e-4
