@@ -112,9 +112,7 @@ def converse(by: str, count: int) -> Work:
     if by == "arithjax":
         rows = arithjax.frobenius_traces(curves.ainvs, 100)
         identify = functools.partial(arithjax.identify_traces, rows, 10_000, labels=False)
-        return lambda: _check(
-            curves, [found.conductor for found in identify()], 1
-        )
+        return lambda: _check(curves, [found.conductor for found in identify()], 1)
     series = [pari().ellinit(model).ellan(_TERMS_FOR_PARI) for model in curves.ainvs.tolist()]
     signs, search = ((-1) ** curves.ranks).tolist(), pari()(_PARI_CONDUCTOR)
     return lambda: _check(curves, list(map(search, series, signs)), 0.99)  # It fails on a few.

@@ -4,7 +4,6 @@ import hashlib
 import importlib
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from arithjax.training.allocator import keep_freed_memory
 Work = Callable[[], Any]
 
 _WARM_SECONDS = 4
-_MIN_REPEATS, _MAX_REPEATS = 3, 50
+_MIN_REPEATS, _MAX_REPEATS = 5, 50
 _SLOW_SECONDS = 15  # Work that takes longer again is repeated only once.
 
 
@@ -32,7 +31,7 @@ class Case(NamedTuple):
 
 
 class Timing(NamedTuple):
-    """Seconds for the first call and for later ones. Only exact results have a digest."""
+    """Seconds for the first call and for the best later one. Only exact results have a digest."""
 
     cold: float
     warm: float
@@ -89,7 +88,7 @@ def _time_here(case: Case) -> tuple[float, float, str | None]:
     wanted = np.clip(_WARM_SECONDS // repeats[0], _MIN_REPEATS, _MAX_REPEATS)
     if repeats[0] < _SLOW_SECONDS:
         repeats += [_timed(work)[0] for _ in range(int(wanted) - 1)]
-    return cold, statistics.median(repeats), digest
+    return cold, min(repeats), digest
 
 
 if __name__ == "__main__":

@@ -99,5 +99,5 @@ def _at_each_size(activity: str) -> None:
 
 
 def _arithmetic(name: str, function: str, peer: str, *sizes: Any) -> None:
-    ours, other = (Case(f"arithmetic.{function}", (by, *sizes)) for by in ("arithjax", peer))
+    ours, other = (Case(f"arithmetic.{function}", (by, *sizes), False) for by in ("arithjax", peer))
     compare(name, ours, {peer: other})

@@ -4,7 +4,7 @@
   each channel, and decreasing where the scale is negative: there the kernel is negated, so that
   the maximum picks out the minimum.
 - The convolution's bias only shifts the mean, so it is never added to the activations.
-- On the CPU the convolution is Winograd's.
+- On the CPU the convolution is matrix products: of patches for few channels, or else Winograd's.
 """
 
 from typing import cast
@@ -17,10 +17,11 @@ from jax import lax
 from jax.typing import DTypeLike
 
 from arithjax.models.layers import NORM_EPSILON, NORM_MOMENTUM, fan_in_uniform
+from arithjax.models.patches import convolve_by_patches
 from arithjax.models.pooling import max_pool
 from arithjax.models.winograd import winograd_convolve
 
-_WINOGRAD_MIN_CHANNELS = 8  # With fewer, its transforms cost more than it saves.
+_MANY_CHANNELS = 8
 
 
 class TunedBlock(nn.Module):
@@ -45,9 +46,11 @@ class TunedBlock(nn.Module):
 
         sign = jnp.where(scale < 0, -1.0, 1.0)
         signed_kernel = kernel * jnp.broadcast_to(sign, kernel.shape)
-        y = _convolve(x.astype(self.dtype), signed_kernel.astype(self.dtype))
+        y, mean, square = _convolve(x.astype(self.dtype), signed_kernel.astype(self.dtype))
         if train:
-            mean, var = _moments(y, self.axis_name)
+            if self.axis_name is not None:
+                mean, square = lax.pmean((mean, square), self.axis_name)
+            var = jnp.maximum(square - mean * mean, 0)
             if not self.is_initializing():
                 for running, value in ((running_mean, sign * mean + bias), (running_var, var)):
                     running.value = NORM_MOMENTUM * running.value + (1 - NORM_MOMENTUM) * value
@@ -60,18 +63,17 @@ class TunedBlock(nn.Module):
         return nn.relu(pooled * slope + offset).astype(self.dtype)
 
 
-def _convolve(x: jax.Array, kernel: jax.Array) -> jax.Array:
-    if jax.default_backend() == "cpu" and x.shape[-1] >= _WINOGRAD_MIN_CHANNELS:
+def _convolve(x: jax.Array, kernel: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """The convolution, and each channel's mean and mean square."""
+    if jax.default_backend() == "cpu":
         # Always in float32: in bfloat16 the transforms would lose ten times more than rounding.
-        return winograd_convolve(x.astype(jnp.float32), kernel.astype(jnp.float32)).astype(x.dtype)
-    space = "XYZ"[: x.ndim - 2]
-    layout = (f"N{space}C", f"{space}IO", f"N{space}C")
-    return lax.conv_general_dilated(x, kernel, (1,) * len(space), "SAME", dimension_numbers=layout)
-
-
-def _moments(y: jax.Array, axis_name: str | None) -> tuple[jax.Array, jax.Array]:
-    y, axes = y.astype(jnp.float32), tuple(range(y.ndim - 1))
-    mean, square = y.mean(axes), (y * y).mean(axes)
-    if axis_name is not None:
-        mean, square = lax.pmean((mean, square), axis_name)
-    return mean, jnp.maximum(square - mean * mean, 0)
+        x, kernel = x.astype(jnp.float32), kernel.astype(jnp.float32)
+        if x.shape[-1] < _MANY_CHANNELS:
+            return convolve_by_patches(x, kernel)
+        y = winograd_convolve(x, kernel)
+    else:
+        space = "XYZ"[: x.ndim - 2]
+        layout = (f"N{space}C", f"{space}IO", f"N{space}C")
+        y = lax.conv_general_dilated(x, kernel, (1,) * len(space), "SAME", dimension_numbers=layout)
+    exact, axes = y.astype(jnp.float32), tuple(range(y.ndim - 1))
+    return y, exact.mean(axes), (exact * exact).mean(axes)

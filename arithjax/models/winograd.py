@@ -35,6 +35,11 @@ def winograd_convolve(x: jax.Array, kernel: jax.Array) -> jax.Array:
     return y[:, *(slice(size) for size in space)]
 
 
+def row_major(x: jax.Array) -> jax.Array:
+    """``x`` itself, computed in its own shape. In a flattened one XLA would use a scalar loop."""
+    return with_layout_constraint(x, Layout(major_to_minor=tuple(range(x.ndim))))
+
+
 def _tile_width(size: int) -> int:
     """The width that covers an axis with the fewest products."""
     return min(_TILE_WIDTHS, key=lambda width: math.ceil(size / width) * (width + 2))
@@ -56,9 +61,7 @@ def _mix(matrix: np.ndarray, x: jax.Array, shape: tuple[int, ...]) -> jax.Array:
     input_shape = x.shape
 
     def product(matrix: np.ndarray, x: jax.Array, shape: tuple[int, ...]) -> jax.Array:
-        # Without the constraint XLA computes x in the flattened shape, in a scalar loop.
-        x = with_layout_constraint(x, Layout(major_to_minor=tuple(range(x.ndim))))
-        return (matrix @ x.reshape(matrix.shape[1], -1)).reshape(shape)
+        return (matrix @ row_major(x).reshape(matrix.shape[1], -1)).reshape(shape)
 
     @jax.custom_gradient
     def mix(x: jax.Array) -> tuple[jax.Array, Callable[[jax.Array], jax.Array]]:
@@ -71,18 +74,16 @@ def _mix(matrix: np.ndarray, x: jax.Array, shape: tuple[int, ...]) -> jax.Array:
 def _overlapping_tiles(x: jax.Array, widths: Sequence[int]) -> jax.Array:
     """(batch, *space, channels) -> (*(widths + 2), batch, *tile counts, channels)."""
     batch, *space, channels = x.shape
-    rank = len(space)
-    # One spare tile on each axis holds the last tile's overlap.
-    axes = [(math.ceil(size / w) + 1, w) for size, w in zip(space, widths, strict=True)]
-    padding = [(1, math.prod(axis) - size - 1) for axis, size in zip(axes, space, strict=True)]
-    x = jnp.pad(x, [(0, 0), *padding, (0, 0)]).reshape(batch, *np.ravel(axes), channels)
-    x = jnp.moveaxis(x, range(2, 2 * rank + 1, 2), range(rank))
-    for within in range(rank):
-        across = rank + 1 + within
-        own = lax.slice_in_dim(x, 0, -1, axis=across)
-        following = lax.slice_in_dim(x, 1, None, axis=across)
-        x = jnp.concatenate([own, lax.slice_in_dim(following, 0, 2, axis=within)], within)
-    return x
+    rank, positions = len(space), []
+    for axis, (size, width) in enumerate(zip(space, widths, strict=True)):
+        others = set(range(2 * rank + 1)) - {axis, rank + 1 + axis}
+        along = np.add.outer(np.arange(-1, width + 1), np.arange(0, size, width))
+        positions.append(np.expand_dims(along, tuple(others)))
+    is_inside = math.prod((p >= 0) & (p < size) for p, size in zip(positions, space, strict=True))
+    pixels = np.ravel_multi_index(positions, space, mode="clip")
+    starts = jnp.arange(batch).reshape(*[1] * rank, -1, *[1] * rank) * math.prod(space)
+    rows = x.reshape(-1, channels)
+    return rows.at[starts + np.where(is_inside, pixels, len(rows))].get(mode="fill", fill_value=0)
 
 
 def _join_tiles(tiles: jax.Array) -> jax.Array:

@@ -162,7 +162,7 @@ def _power_of_unit(polynomial: fmpq_poly, power: Fraction, num_terms: int) -> fm
     with _series_precision(num_terms):
         series: Any = fmpq_series(polynomial, prec=num_terms)
         if power.denominator == 1:
-            result = series.inv() ** -int(power)
+            result = (series ** -int(power)).inv()  # In this order the power's terms stay small.
         else:
             result = (series.log() * as_fmpq(power)).exp()
     return fmpq_poly(result.coeffs())

@@ -4,6 +4,7 @@ import ctypes
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # From glibc's malloc.h.
+_DEFAULT_MMAP_MAX = 65536
 
 
 def keep_freed_memory() -> None:
@@ -13,9 +14,16 @@ def keep_freed_memory() -> None:
     system, so each step pays again for every page. The setting holds for the whole process, so
     the command line applies it and the library leaves it to the caller.
     """
-    if platform.libc_ver()[0] != "glibc":
-        return
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_M_ARENA_MAX, 1)  # Other arenas map every block above 64 MB, whatever the settings.
-    mallopt(_M_MMAP_MAX, 0)
-    mallopt(_M_TRIM_THRESHOLD, -1)
+    _set(_M_ARENA_MAX, 1)  # Other arenas map every block above 64 MB, whatever the settings.
+    _set(_M_MMAP_MAX, 0)
+    _set(_M_TRIM_THRESHOLD, -1)
+
+
+def return_large_blocks() -> None:
+    """Go back to the default for those. A kept block can be stranded, several times over."""
+    _set(_M_MMAP_MAX, _DEFAULT_MMAP_MAX)
+
+
+def _set(option: int, value: int) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(option, value)

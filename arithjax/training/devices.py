@@ -11,8 +11,10 @@ from jax import lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from arithjax.errors import InputError
+from arithjax.training.allocator import return_large_blocks
 
 DEVICE_AXIS = "devices"
+_MOST_STRANDED_COPIES = 7
 
 
 def replicate(tree: Any) -> Any:
@@ -37,6 +39,8 @@ def compile_for_all_devices(
     if jax.default_backend() == "cpu":  # An accelerator reports a lack of memory itself.
         needed = compiled.memory_analysis().temp_size_in_bytes * jax.local_device_count()
         require_memory(needed, "One batch", "Lower batch_size or num_primes.")
+        if _MOST_STRANDED_COPIES * needed > psutil.virtual_memory().total:
+            return_large_blocks()
     return lambda *args: compiled(*args, devices)
 
 
