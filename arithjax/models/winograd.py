@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
 from jax.experimental.layout import Layout, with_layout_constraint
 
 # Reciprocal pairs keep the interpolation well conditioned. Infinity is always the last point.

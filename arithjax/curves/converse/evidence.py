@@ -10,6 +10,7 @@ from arithjax.curves.characters import primitive_characters
 from arithjax.curves.converse.grid import STEP, Grid, interpolate
 
 _STRIDE = 4
+_MARGIN = 8  # Grid points past the last one used, for the interpolation.
 _NUM_CHARACTERS = 38  # All primitive ones up to modulus 13, the trivial one first.
 _DECAY_TO_TWIST = 12  # With less, the tail leaves a twisted equation nothing to test.
 _MAX_RANK = 8
@@ -75,9 +76,10 @@ def _twist_holds(
 ) -> np.ndarray:
     """Weil's condition: the twist by χ mod m has conductor N·m², and pairs with its conjugate."""
     chi = values[np.arange(1, coefficients.shape[1] + 1) % len(values)]
-    real, imaginary = ((coefficients * part) @ grid.weights.T for part in (chi.real, chi.imag))
     centres = grid.centre(conductors * len(values) ** 2)
     offsets = np.arange(0, int(centres.max()), _STRIDE)
+    weights = grid.weights[: 2 * int(centres.max()) + _MARGIN].T
+    real, imaginary = ((coefficients * part) @ weights for part in (chi.real, chi.imag))
     left, right = _both_sides(real + 1j * imaginary, centres, offsets)
     residuals = abs(left - root_numbers[:, None] * right.conj())
     return (residuals <= grid.tolerance(centres[:, None] - offsets)).all(1)

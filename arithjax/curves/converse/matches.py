@@ -12,7 +12,7 @@ from arithjax.curves.converse.grid import Grid, make_grid
 from arithjax.curves.converse.hypotheses import Hypotheses, is_admissible, list_hypotheses
 from arithjax.curves.primes import first_primes
 
-_TERMS_PER_CALL = 2**20
+_TERMS_PER_CALL = 2**21
 _TERMS_PER_ROW = 10**8  # Over all of a row's hypotheses: a few seconds' work.
 _TERMS_PER_CHUNK = 2**22
 
@@ -34,29 +34,39 @@ def find_matches(traces: np.ndarray, bound: int) -> tuple[list[list[Match]], np.
     if bound < scan.MIN_CONDUCTOR:
         return matches, bounds
     grid = make_grid(traces.shape[1])
-    terms, centres = grid.weights.shape[1], scan.half_steps(grid, bound)
-    chunk, size = max(_TERMS_PER_CHUNK // terms, 1), 0
+    centres = scan.half_steps(grid, bound)
     with jax.enable_x64():
-        tables = jax.device_put((grid.weights, grid.errors), jax.local_devices()[0])
-        for first in range(0, len(traces), chunk):
-            rows = slice(first, first + chunk)
-            listed, bounds[rows] = list_hypotheses(traces[rows], bound, _TERMS_PER_ROW // terms)
-            listed = listed._replace(rows=listed.rows + first)
-            count = len(listed.rows)
-            # Every call is padded to one size, and so compiled once.
-            size = size or 1 << min(count, _TERMS_PER_CALL // terms).bit_length()
-            for start in range(0, count, size):
-                block = listed.where(np.arange(start, start + size) % count)
-                outputs = scan.coarse_pass(traces[block.rows], block.is_bad, *tables, centres)
-                coefficients, h, is_possible = map(np.asarray, outputs)
-                ranges = scan.candidate_ranges(
-                    grid, centres, is_possible, block.divisors, bounds[block.rows]
-                )
-                ranges = ranges.where(ranges.hypotheses < count - start)
-                survivors = scan.bisect(grid, h, ranges, block.divisors)
-                for row, match in _confirm(grid, traces, block, coefficients, h, survivors):
-                    matches[row].append(match)
+        tables = jax.device_put((scan.weight_bands(grid), grid.errors), jax.local_devices()[0])
+        started = (
+            (block, count, scan.coarse_pass(traces[block.rows], block.is_bad, *tables, centres))
+            for block, count in _blocks(traces, bounds, grid.weights.shape[1])
+        )
+        # Looking one ahead lets XLA scan the next block while NumPy finishes this one.
+        following = next(started, None)
+        while following:
+            (block, count, outputs), following = following, next(started, None)
+            coefficients, h, is_possible = map(np.asarray, outputs)
+            ranges = scan.candidate_ranges(
+                grid, centres, is_possible, block.divisors, bounds[block.rows]
+            )
+            survivors = scan.bisect(
+                grid, h, ranges.where(ranges.hypotheses < count), block.divisors
+            )
+            for row, match in _confirm(grid, traces, block, coefficients, h, survivors):
+                matches[row].append(match)
     return matches, bounds
+
+
+def _blocks(traces: np.ndarray, bounds: np.ndarray, terms: int) -> Iterator[tuple[Hypotheses, int]]:
+    """Hypotheses padded to one size, with their number. It lowers ``bounds`` where it must."""
+    chunk, size = max(_TERMS_PER_CHUNK // terms, 1), 0
+    for first in range(0, len(traces), chunk):
+        rows = slice(first, first + chunk)
+        listed, bounds[rows] = list_hypotheses(traces[rows], bounds[first], _TERMS_PER_ROW // terms)
+        listed, count = listed._replace(rows=listed.rows + first), len(listed.rows)
+        size = size or 1 << min(count, _TERMS_PER_CALL // terms).bit_length()
+        for start in range(0, count, size):
+            yield listed.where(np.arange(start, start + size) % count), count - start
 
 
 def _confirm(
@@ -75,7 +85,7 @@ def _confirm(
     if not len(kept):
         return
     chosen, conductors, signs = survivors.hypotheses[kept], conductors[kept], survivors.signs[kept]
-    found = examine(grid, coefficients[:, chosen].T, h[chosen], conductors, signs)
+    found = examine(grid, coefficients[chosen], h[chosen], conductors, signs)
     checked = np.append(0, primes)[primes.searchsorted(found.reaches)]
     for i in np.flatnonzero(found.holds).tolist():
         has_rank = found.ranks[i] >= 0

@@ -5,6 +5,7 @@ the centre across the range could change. So a true conductor is never lost.
 """
 
 import functools
+import math
 from typing import NamedTuple
 
 import jax
@@ -18,6 +19,8 @@ MIN_CONDUCTOR = 11
 _OFFSETS = np.array([3, 8, 15, 24, 36, 52])
 _SIGNS = np.array([1, -1])
 _PARTS = 4
+_BANDS = 6
+_GROUP = 128  # Hypotheses whose arrays stay in the processor's cache.
 _LEAST_SIGNAL = 10
 
 
@@ -41,15 +44,29 @@ def half_steps(grid: Grid, bound: int) -> range:
 
 @functools.partial(jax.jit, static_argnames="centres")
 def coarse_pass(
-    traces: jax.Array, is_bad: jax.Array, weights: jax.Array, errors: jax.Array, centres: range
+    traces: jax.Array, is_bad: jax.Array, bands: list[jax.Array], errors: jax.Array, centres: range
+) -> tuple[jax.Array, ...]:
+    """For each hypothesis a_n and h, and which (group, centre, sign, member) stay possible."""
+    size = math.gcd(len(traces), _GROUP)
+    groups = tuple(x.reshape(-1, size, x.shape[1]) for x in (traces, is_bad))
+    *series, is_possible = jax.lax.map(lambda x: _scan(x[0], x[1], bands, errors, centres), groups)
+    return *(x.mT.reshape(len(traces), -1) for x in series), is_possible
+
+
+def weight_bands(grid: Grid) -> list[np.ndarray]:
+    """The weights in bands of rows, each without its trailing zeros."""
+    return [band[:, : np.count_nonzero(band[0])] for band in np.array_split(grid.weights, _BANDS)]
+
+
+def _scan(
+    traces: jax.Array, is_bad: jax.Array, bands: list[jax.Array], errors: jax.Array, centres: range
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
-    """From (hypotheses, primes): a_n, h, and which (centre, sign, hypothesis) stay possible."""
     is_bad = jnp.pad(is_bad, ((0, 0), (0, traces.shape[1] - is_bad.shape[1])))
     coefficients = dirichlet_coefficients(traces.T, is_bad.T)  # Exact, since they are below 2²⁴.
-    h = weights @ coefficients.astype(weights.dtype)
+    h = jnp.concatenate([band @ coefficients[: band.shape[1]].astype(band.dtype) for band in bands])
     changes = jnp.pad(abs(jnp.diff(h, axis=0)), ((2, 2), (0, 0)))
     slopes = functools.reduce(jnp.maximum, (changes[i : i + len(h)] for i in range(4)))
-    doubled, signs = np.array(centres), _SIGNS[None, :, None].astype(weights.dtype)
+    doubled, signs = np.array(centres), _SIGNS[None, :, None].astype(h.dtype)
 
     def is_possible(offset: int) -> jax.Array:
         left = doubled // 2 - offset
@@ -57,13 +74,14 @@ def coarse_pass(
         slack = jnp.where(left < 0, jnp.inf, 2 * errors[left])[:, None] + slopes[right]
         return abs(h[left][:, None] - signs * h[right][:, None]) <= slack[:, None]
 
-    return coefficients, h.T, functools.reduce(jnp.logical_and, map(is_possible, _OFFSETS))
+    return coefficients, h, functools.reduce(jnp.logical_and, map(is_possible, _OFFSETS))
 
 
 def candidate_ranges(
     grid: Grid, centres: range, is_possible: np.ndarray, divisors: np.ndarray, bounds: np.ndarray
 ) -> Candidates:
-    cells, signs, hypotheses = np.unravel_index(np.flatnonzero(is_possible), is_possible.shape)
+    groups, cells, signs, members = np.unravel_index(np.flatnonzero(is_possible), is_possible.shape)
+    hypotheses = groups * is_possible.shape[-1] + members
     edges = np.ceil(grid.conductor(np.arange(centres.start, centres.stop + 1) / 2 - 0.25))
     low = np.maximum(edges[cells + 1].astype(int), MIN_CONDUCTOR)
     high = np.minimum(edges[cells].astype(int) - 1, bounds[hypotheses])
