@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test lint check-wheel benchmark
 
 run: $(VENV)/installed
 	$(BIN)/python launch.py --config=configs/twist2d.py:quick
@@ -16,6 +16,9 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check-wheel: $(VENV)/installed
+	.ci/check-wheel $(BIN)/python
 
 benchmark: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"

@@ -2,10 +2,13 @@
 
 import argparse
 import csv
+import math
 import runpy
 import sys
 from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from arithjax.curves.primes import first_primes
 from arithjax.curves.traces import frobenius_traces
@@ -25,10 +28,15 @@ def traces(args: argparse.Namespace) -> None:
             "has five coefficients, or two."
         )
     _print_rows(["label"], [[f"a_{p}" for p in primes]])
-    size = _TRACES_PER_BATCH // len(primes)
+    size, bound = _TRACES_PER_BATCH // len(primes), math.isqrt(4 * primes[-1])
+    # Each trace's cell, padded with zero bytes, at the trace's own index.
+    cells = np.array([f",{a}" for a in (*range(bound + 1), *range(-bound, 0))], bytes)
+    writer = csv.writer(sys.stdout, lineterminator="")
     for start in range(0, len(labels), size):
         found = frobenius_traces(models[start : start + size], len(primes))
-        _print_rows(labels[start : start + size], (row.tolist() for row in found))
+        for label, row in zip(labels[start : start + size], found, strict=True):
+            writer.writerow([_as_text(label)])
+            print(cells.take(row).tobytes().translate(None, b"\0").decode())
 
 
 def predict(args: argparse.Namespace) -> None:
@@ -62,5 +70,9 @@ def _predict_weight(args: argparse.Namespace) -> None:
 def _print_rows(labels: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     for label, row in zip(labels, rows, strict=True):
-        # The apostrophe keeps a spreadsheet from running a label as a formula.
-        writer.writerow([f"'{label}" if label.startswith(tuple("=+-@")) else label, *row])
+        writer.writerow([_as_text(label), *row])
+
+
+def _as_text(label: str) -> str:
+    """The apostrophe keeps a spreadsheet from running a label as a formula."""
+    return f"'{label}" if label.startswith(tuple("=+-@")) else label

@@ -75,7 +75,7 @@ def _to_bytes(values: np.ndarray, num_bytes: int) -> np.ndarray:
 
 
 def _build_tables(primes: np.ndarray, num_bytes: int) -> _Tables:
-    logs, traces = zip(*(_prime_tables(p) for p in primes.tolist()), strict=True)
+    logs, traces = _joined_tables(tuple(primes.tolist()))
     byte_values = np.ones((len(primes), num_bytes), np.int32)
     for i in range(1, num_bytes):
         byte_values[:, i] = byte_values[:, i - 1] * 256 % primes
@@ -83,9 +83,14 @@ def _build_tables(primes: np.ndarray, num_bytes: int) -> _Tables:
         primes=primes.astype(np.int32),
         offsets=(np.cumsum(primes) - primes).astype(np.int32),
         byte_values=byte_values,
-        logs=np.concatenate(logs),
-        traces=np.concatenate(traces),
+        logs=logs,
+        traces=traces,
     )
+
+
+@functools.lru_cache(maxsize=1)  # A long file comes in many batches.
+def _joined_tables(primes: tuple[int, ...]) -> list[np.ndarray]:
+    return [np.concatenate(parts) for parts in zip(*map(_prime_tables, primes), strict=True)]
 
 
 def _prime_tables(p: int) -> tuple[np.ndarray, np.ndarray]:
