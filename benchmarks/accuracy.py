@@ -29,6 +29,9 @@ def trace_verdicts() -> None:
             for x, (n, rank, name) in zip(found, truths, strict=True)
         ]
         _tally(f"classes of conductor {low:,} to {high:,}", primes, found, is_right)
+    beyond = arithjax.cremona_curves(20_000, 29_999).one_per_isogeny_class()
+    found = arithjax.identify_traces(arithjax.frobenius_traces(beyond.ainvs, 100))
+    _tally("classes of conductor 20,000 to 29,999, beyond the bound", 100, found, _rejected(found))
     for primes in (100, 300):
         fakes = np.asarray(arithjax.sato_tate_traces(jax.random.key(primes), 500_000, primes))
         found = [
@@ -36,7 +39,11 @@ def trace_verdicts() -> None:
             for start in range(0, len(fakes), _FAKES_PER_CALL)
             for result in arithjax.identify_traces(fakes[start : start + _FAKES_PER_CALL])
         ]
-        _tally("Sato–Tate", primes, found, [x.verdict == "no_match_within_bound" for x in found])
+        _tally("Sato–Tate", primes, found, _rejected(found))
+
+
+def _rejected(found: list[Any]) -> list[bool]:
+    return [result.verdict == "no_match_within_bound" for result in found]
 
 
 def _tally(name: str, primes: int, found: list[Any], is_right: list[bool]) -> None:

@@ -12,6 +12,7 @@ _QUOTED = r'"(?:[^"]|"")*"'
 _LIST_START = re.compile(r"\A\s*\[(?=\s*[\[\"'])|^(?:data\s*:?=\s*\{?\s*)\[", re.MULTILINE)
 _TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
 _INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
+_FLAT_LIST = re.compile(rf"\[{_INTEGER.pattern}(?:, ?{_INTEGER.pattern})*\]")
 # 1.000 is left out, since it may be a thousand.
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)(?:\.[0-9]{0,20})?(?:[eE][+-]?[0-9]{1,2})?")
 _SMALL: dict[str, "Cell"] = {str(n): n for n in range(-999, 1000)}  # Most traces, parsed already.
@@ -79,6 +80,8 @@ def _cell(text: str, line: int, depth: int) -> Cell:
         text = text[1:-1].replace('""', '"').strip()
     if _INTEGER.fullmatch(text):
         return int(text)
+    if _FLAT_LIST.fullmatch(text) and depth < MAX_NESTING:  # The usual case, in one step.
+        return list(map(int, text[1:-1].split(",")))
     if text.startswith("["):
         tokens = (match[0] for match in _TOKEN.finditer(text, 1))
         entries = _parse_list(tokens, line, depth + 1)[0]

@@ -53,7 +53,7 @@ def test_a_curve_beyond_the_tables_agrees_with_pari(gp):
     model = [0, 0, 1, -2, 47]
     curve = gp.ellinit(model)
     conductor, (rank, derivative) = int(curve.ellglobalred()[0]), curve.ellanalyticrank()
-    (found,) = identify_traces(frobenius_traces([model], 600))
+    (found,) = identify_traces(frobenius_traces([model], 650))
     assert conductor > 900_000 and found.label is None
     assert summary(found) == ("modular", conductor, int(curve.ellrootno()), int(rank))
     assert found.leading_coefficient == pytest.approx(
@@ -66,6 +66,14 @@ def test_noise_never_passes():
     assert {(result.verdict, result.max_conductor) for result in found} == {
         ("no_match_within_bound", 10_000)
     }
+
+
+def test_chance_fits_of_the_weakest_equations_are_beyond_the_default_bound():
+    noise = np.asarray(sato_tate_traces(jax.random.key(100), 207_753, 100))[[139_259, 207_752]]
+    assert {found.verdict for found in identify_traces(noise)} == {"no_match_within_bound"}
+    curves = cremona_curves(109_824, 109_824).one_per_isogeny_class()
+    found = identify_traces(frobenius_traces(curves.ainvs, 300), labels=False)
+    assert {result.conductor for result in found} == {109_824}
 
 
 def test_a_wrong_trace_is_rejected_at_every_prime_said_to_be_checked(classes):

@@ -11,7 +11,7 @@ from arithjax.curves.dirichlet_series import num_terms
 STEP = 1 / 32
 _LARGEST_Y = 40  # Beyond it h is below rounding.
 _SMALLEST_DECAY = 4  # Where the last known term has weight e⁻⁴, the tail drowns everything.
-_DECAY_TO_DECIDE = 22  # The tail at the centre is then about 10⁻⁷.
+_DECAY_TO_DECIDE = 28  # At 22, noise passes a few times in a million.
 _ROUNDING = 1e-13  # Relative to the sum of absolute values. It covers the interpolation too.
 _STENCIL = np.arange(-5, 7)
 _LAGRANGE = np.linalg.inv(np.vander(_STENCIL - 0.5, increasing=True))
