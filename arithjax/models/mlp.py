@@ -31,7 +31,11 @@ _ACTIVATIONS: dict[str, Callable[[jax.Array], jax.Array]] = {
 
 
 class PaperMLP(nn.Module):
-    """(batch, coefficients) to (batch, 1), from Kaiming's initialisation."""
+    """(batch, coefficients) to (batch, 1).
+
+    The paper names no initialisation. Ours is Kaiming's with the output at 0, since from a large
+    wrong output the first steps can switch off all four last units for good.
+    """
 
     layers: Layers
     dtype: DTypeLike = jnp.float32
@@ -41,7 +45,7 @@ class PaperMLP(nn.Module):
         dense = functools.partial(nn.Dense, kernel_init=nn.initializers.he_normal())
         for width, activation in self.layers:
             x = _ACTIVATIONS[activation](dense(width, dtype=self.dtype)(x))
-        return dense(1)(x)
+        return dense(1, kernel_init=nn.initializers.zeros)(x)
 
 
 class WeightNet(nn.Module):

@@ -14,7 +14,9 @@ from arithjax.readers.text import LineError, line_at
 logger = logging.getLogger("arithjax")
 
 _COEFFICIENT = re.compile(rf"[+-]?(?:{EXACT_NUMBER}|[0-9]+/0*[1-9][0-9]*)")
-_COEFFICIENT_COLUMN = re.compile(r"coef\w*|values?|terms?|[acd][_(\[]?n[)\]]?", re.IGNORECASE)
+_COEFFICIENT_COLUMN = re.compile(r"coef\w*|values?|terms?|[a-d](?:[_(\[]?n[)\]]?)?", re.IGNORECASE)
+_INDEX_COLUMN = re.compile(r"n|index|exponent|power", re.IGNORECASE)
+_LOST_VALUE = re.compile(r"nan|inf(?:inity)?|n/?a|null|none|#.*", re.IGNORECASE)
 _OPENING = re.compile(r"^[ \t]*(?:(?:np\.)?array\()?[\[{(](?=\s*[-+\"'0-9])", re.MULTILINE)
 _CLOSING = re.compile(r"[\]})]\)?[~;,.]?\Z")
 _DOTS = re.compile(r"(?:\.\.\.|…)[ \t]*\Z|(?<=[0-9])\.\Z")
@@ -33,10 +35,13 @@ def parse_list(text: str) -> Terms:
         problem = "a comma may part thousands here. Remove it, or put a space after it."
         raise LineError(line_at(text, mark.start()), problem)
     rows = split_rows(text)
-    start = next((i for i, row in enumerate(rows) if not _is_title(row.cells)), len(rows))
+    start = _count_titles(rows)
     titles, rows = rows[:start], rows[start:]
     if not rows:
         raise InputError("which holds no series. docs/files.md shows the layouts.")
+    names = titles[-1].cells if titles and len(rows[0].cells) == 1 else []
+    if 0 < len(names) <= 2 and _INDEX_COLUMN.fullmatch(str(names[0])):
+        raise LineError(rows[0].line, f"the index {names[0]} has no coefficients beside it.")
     header = titles.pop().cells if titles and len(titles[-1].cells) == len(rows[0].cells) else []
     for title in titles:
         logger.info("Line %d is taken as a title.", title.line)
@@ -58,12 +63,17 @@ def _table(rows: list[Row], header: list[Cell]) -> Terms:
                 f"this row has {len(row.cells)} cells, but line {rows[0].line} has {width}. Remove "
                 "any separators from the numbers, and put a list that runs on in brackets.",
             )
-    named = [i for i, name in enumerate(header) if _COEFFICIENT_COLUMN.fullmatch(str(name))]
+    named, indices = (
+        [i for i, name in enumerate(header) if pattern.fullmatch(str(name))]
+        for pattern in (_COEFFICIENT_COLUMN, _INDEX_COLUMN)
+    )
     columns = [[(row.line, row.cells[i]) for row in rows] for i in range(width)]
     if len(rows) == 2 < width and not header:  # The index runs along the first row.
         columns = [[(line, cell) for cell in cells[_is_word(cells[0]) :]] for line, cells in rows]
-    elif len(named) == 1:  # An index, if any, is in the first column.
-        columns = [columns[i] for i in sorted({0, *named})]
+    elif len(named) == 1:  # An index with no name, if any, is in the first column.
+        columns = [columns[i] for i in dict.fromkeys([*(indices[:1] or [0]), *named])]
+    elif indices and width == 2:
+        columns = [columns[indices[0]], columns[1 - indices[0]]]
     if len(columns) > 2 or len(columns[0]) != len(columns[-1]):
         raise LineError(
             rows[0].line,
@@ -102,8 +112,17 @@ def _number(line: int, cell: Cell) -> Fraction:
 
 
 def _is_word(cell: Cell) -> bool:
-    return isinstance(cell, str) and bool(_WORD.search(cell))
+    return isinstance(cell, str) and bool(_WORD.search(cell)) and not _LOST_VALUE.fullmatch(cell)
 
 
-def _is_title(cells: list[Cell]) -> bool:
-    return 2 * sum(map(_is_word, cells)) >= sum(cell != "" for cell in cells)
+def _count_titles(rows: list[Row]) -> int:
+    """They are at least half words. Below a table's header, any number makes a row data."""
+    is_below_header = False
+    for index, (_, cells) in enumerate(rows):
+        words, filled = sum(map(_is_word, cells)), sum(cell != "" for cell in cells)
+        fits_table = len(cells) == len(rows[-1].cells)
+        is_damaged = fits_table and words < filled and (is_below_header or not _is_word(cells[0]))
+        if 2 * words < filled or is_damaged:
+            return index
+        is_below_header = fits_table and words == filled
+    return len(rows)

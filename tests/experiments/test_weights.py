@@ -111,6 +111,12 @@ def test_the_papers_network_stops_on_the_validation_loss(tmp_path):
     assert 2 < row["epochs_trained"] < 200
 
 
+def test_the_papers_second_network_survives_its_first_steps(tmp_path):
+    settings = config("paper", rows="T3.9", num_epochs=3)
+    row = train_and_evaluate(settings, tmp_path)["rows"]["T3.9"]
+    assert np.corrcoef(row["test_outputs"], row["test_labels"])[0, 1] > 0.9
+
+
 @pytest.mark.parametrize("flag", ["--config.rows=T7", "--config.rows=", "--sweep=seed=1,2"])
 def test_bad_configs_are_refused(cli, tmp_path, flag):
     assert cli("run", "weights", flag, "--workdir", tmp_path)[0] == 2

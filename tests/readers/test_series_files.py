@@ -45,6 +45,13 @@ def test_each_layout_as_windows_saves_it(tmp_path, text):
     assert (found.coefficients, found.step) == (TERMS, 1)
 
 
+@pytest.mark.parametrize(
+    "text", ["c,n\n1,0\n24,1\n7,2", "p(n),n\n1,0\n24,1\n7,2", "id,n,c\nx,0,1\ny,1,24\nz,2,7"]
+)
+def test_columns_are_found_by_name(text):
+    assert parse_series(text) == ([1, 24, 7], 0, 1)
+
+
 def test_an_oeis_page():
     page = "A000001 Title 1.\n1, -24, 0, 7 (list; graph; refs)\nOFFSET 0,2\nEXAMPLE 1 + q^2 + ..."
     assert parse_series(page).coefficients == [1, -24, 0, 7]
@@ -74,6 +81,10 @@ def test_what_pari_prints_reads_back(gp, terms):
         ("1\n24\n324\n3,200\n", "line 4: this row has 2 cells"),
         ("1\n24\n3.200\n", "line 3: '3.200' stands"),
         ("1\n24\n1.23457E+15\n", "line 3: '1.23457E"),
+        ("n,c\nabout 0,1\n1,24\n2,324", "line 2: 'about 0' stands"),
+        ("0 lost\n1 24\n2 324", "line 1: 'lost' stands"),
+        ("NaN\n24\n324", "line 1: 'NaN' stands"),
+        ("n,c\n0,\n1,\n2,", "no coefficients beside it"),
         ("1,,3,4", "an empty cell"),
         ("1, 2, 3/0", "'3/0' stands"),
         ("1, 2, " + "9" * 4001, "at most 4,000 digits"),
