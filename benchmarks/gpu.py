@@ -11,6 +11,7 @@ from benchmarks.suites import compare_cnn, start_table
 from benchmarks.table import header, row
 
 _MATRIX, _COPY_BYTES, _REPEATS = 8192, 2**30, 10
+_BLOCKS = [((4, 100, 100, 2), 64), ((4, 25, 25, 128), 256), ((4, 6, 6, 512), 512)]
 _TOLERANCES = {"float32": 1e-4, "bfloat16": 1e-2}
 
 
@@ -44,28 +45,39 @@ def _repeated(function: Any, shape: tuple[int, ...], dtype: str) -> Work:
 
 def _check() -> None:
     import jax
+
+    header(f"relative error on {jax.devices()[0].device_kind}", *_TOLERANCES)
+    for shape, features in _BLOCKS:
+        errors = [_block_error(shape, features, dtype) for dtype in _TOLERANCES]
+        row(f"a tuned block on {shape}", *(f"{error:.1e}" for error in errors))
+        if not all(e < limit for e, limit in zip(errors, _TOLERANCES.values(), strict=True)):
+            sys.exit(f"That exceeds {_TOLERANCES}.")
+
+
+def _block_error(shape: tuple[int, ...], features: int, dtype: str) -> float:
+    """The worst error of a training block, against the plain one in float32."""
+    import jax
     import numpy as np
 
-    from arithjax.training.step import initial_state
-    from benchmarks.networks import cnn_task, random_examples
+    from arithjax.models.cnn import PlainBlock
+    from arithjax.models.tuned_block import TunedBlock
 
-    examples, plain = random_examples(16, 100), cnn_task(2, 100, "float32", tuned=False)
-    variables = initial_state(plain, examples, 0).variables
+    x = jax.random.normal(jax.random.key(0), shape)
+    variables: Any = PlainBlock(features).init(jax.random.key(1), x, train=False)
 
-    def outputs(task: Any) -> np.ndarray:
-        function = jax.jit(lambda known, rows: task.outputs(known, task.make_inputs(rows)))
+    def results(block: Any) -> list[Any]:
+        def loss(params: Any) -> tuple[Any, Any]:
+            y, new = block.apply(variables | {"params": params}, x, train=True, mutable=True)
+            return (y * y).sum(), (y, new["batch_stats"]["norm"]["var"])
+
         with jax.default_matmul_precision("highest"):  # TF32 would hide a small fault.
-            return np.asarray(function(variables, examples.rows))
+            slopes, outputs = jax.jit(jax.grad(loss, has_aux=True))(variables["params"])
+        # In bfloat16, rounding changes some poolings' winners, and with them the gradient.
+        compared = [*outputs, *[slopes["conv"]["kernel"]] * (dtype == "float32")]
+        return [np.asarray(value, float) for value in compared]
 
-    expected = outputs(plain)
-    header(f"tuned layers on {jax.devices()[0].device_kind}", "relative error", "tolerance")
-    for dtype, tolerance in _TOLERANCES.items():
-        error = np.linalg.norm(outputs(cnn_task(2, 100, dtype)) - expected) / np.linalg.norm(
-            expected
-        )
-        row(dtype, f"{error:.1e}", tolerance)
-        if not error < tolerance:
-            sys.exit(f"The tuned layers are wrong in {dtype}.")
+    pairs = zip(results(TunedBlock(features, dtype)), results(PlainBlock(features)), strict=True)
+    return max(float(np.linalg.norm(a - b) / np.linalg.norm(b)) for a, b in pairs)
 
 
 if __name__ == "__main__":
