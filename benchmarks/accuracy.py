@@ -57,7 +57,7 @@ def series_verdicts() -> None:
     outcomes += ["estimated, wrong", "confirmed, wrong"]
     header("series", "terms", *outcomes)
     groups: dict[tuple[str, str], list[Known]] = collections.defaultdict(list)
-    for terms in (30, 50, 100):
+    for terms in (20, 30, 50, 100):
         for known in known_series(terms):
             groups[known.kind, str(terms)].append(known)
     for known in _impostors(1000):

@@ -40,6 +40,14 @@ def test_each_kind_of_formula_is_confirmed(corpus, name, level, exponent, kind):
     assert 5 <= found.surplus_coefficients < 75 and "not a proof" in found.note
 
 
+@pytest.mark.parametrize(
+    ("name", "length"), [("total parts of partitions", 20), ("x² + y² + 10z²", 30)]
+)
+def test_a_factor_that_the_terms_do_not_reach_gives_no_wrong_weight(corpus, name, length):
+    found = identify_series(corpus[name].coefficients[:length])
+    assert found.weight in (None, str(corpus[name].weight))
+
+
 @given(st.dictionaries(st.sampled_from([1, 2, 3, 6]), st.fractions(-30, 30, max_denominator=6)))
 def test_eta_quotients_with_rational_exponents(powers):
     series = qs.eta_quotient(powers | {1: powers.get(1) or 2}, 60)

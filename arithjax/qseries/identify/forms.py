@@ -9,6 +9,7 @@ from flint import fmpq_mat, fmpq_poly
 from arithjax.qseries.eta import eta_quotient
 from arithjax.qseries.identify.eta_search import EtaSearch, Powers, Quotient, checks
 from arithjax.qseries.identify.formula import (
+    MIN_SURPLUS,
     Formula,
     beats_chance,
     eta_factors,
@@ -40,6 +41,8 @@ def form_formula(sample: Sample, levels: Iterable[list[Space]]) -> Formula | Non
     for spaces in levels:
         for space, shift, powers in _proposals(sample, search, spaces):
             rows, _, pivots = echelon(space)
+            if len(sample) <= _terms_to_show_weight(space, powers):
+                continue
             if near_miss and pivots[-1] - shift < near_miss.num_agreeing:
                 continue  # This space would give the same form again.
             head = min(len(sample), rows.shape[1] - shift)
@@ -51,6 +54,11 @@ def form_formula(sample: Sample, levels: Iterable[list[Space]]) -> Formula | Non
             if formula.is_convincing:
                 near_miss = formula
     return near_miss
+
+
+def _terms_to_show_weight(space: Space, powers: Powers) -> int:
+    """A factor g(dτ) has a weight, but looks like 1 until x^d, and there can still be fitted."""
+    return max([space.level + MIN_SURPLUS, *(2 * d for d, r in powers.items() if r)])
 
 
 def _proposals(

@@ -25,6 +25,7 @@ CONVENTIONS = (
     "Level N means a law under Γ0(N), or Γ1(N) for a periodic product, with some multiplier "
     "system: η has level 1. With steps of q^(1/b), the level is that of f(bτ)."
 )
+_MIN_TERMS_TO_ESTIMATE = 16  # With fewer, forms of another weight pass the fits.
 # A level that the transformation finds is searched if PARI can do so quickly.
 _MAX_GUIDED_STURM_BOUND = 70
 _MAX_GUIDED_STURM_BOUND_OTHERWISE = 20  # For weight 1 and half-integral weight.
@@ -131,7 +132,7 @@ def _estimate(sample: Sample, exponent: Fraction | None) -> Estimate | None:
     from arithjax.qseries.identify.fricke import estimate_from_fricke
     from arithjax.qseries.identify.growth import estimate_from_growth
 
-    if exponent is not None and abs(exponent) > MAX_COEFFICIENTS:
+    if len(sample) < _MIN_TERMS_TO_ESTIMATE or abs(exponent or 0) > MAX_COEFFICIENTS:
         return None
     methods = (estimate_from_fricke, estimate_from_growth, estimate_from_cusp_limit)
     return next(filter(None, (method(sample, exponent) for method in methods)), None)

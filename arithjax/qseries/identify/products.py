@@ -51,11 +51,10 @@ def _support(exponents: list[Any]) -> list[int]:
 
 def _shows_every_factor(support: list[int], num_terms: int) -> bool:
     """η(dτ) leaves no mark before x^d, so the terms must reach well past the factors seen."""
-    *others, largest = support
-    level = math.lcm(*support)
+    largest, level = support[-1], math.lcm(*support)
     if level >= num_terms:
         return 4 * largest <= min(num_terms, 4 * _MAX_PERIOD)
-    return 2 * largest < num_terms or (len(others) > 2 and math.lcm(*others) == level)
+    return 2 * largest < num_terms
 
 
 def _eta_quotient(sample: Sample, largest: int) -> Formula:
