@@ -48,6 +48,12 @@ def test_a_factor_that_the_terms_do_not_reach_gives_no_wrong_weight(corpus, name
     assert found.weight in (None, str(corpus[name].weight))
 
 
+def test_a_mistyped_term_does_not_pass_for_a_form_of_higher_level(corpus):
+    typed = corpus["σ3(n)"].coefficients[:25]
+    typed[16] += 1
+    assert identify_series(typed).verdict != "confirmed"
+
+
 @given(st.dictionaries(st.sampled_from([1, 2, 3, 6]), st.fractions(-30, 30, max_denominator=6)))
 def test_eta_quotients_with_rational_exponents(powers):
     series = qs.eta_quotient(powers | {1: powers.get(1) or 2}, 60)

@@ -14,7 +14,6 @@ from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.trends import Law, fit_law, waves
 
 _METHOD = "Rademacher growth"
-_MIN_TERMS = 12
 _MAX_TERMS = 2000
 _MAX_PERIOD = 12
 _GENTLE, _STEEP = 3, 30  # Values of b·√n at the last term.
@@ -26,8 +25,6 @@ _MAX_STEEP_ERROR = 0.05
 def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate | None:
     """``exponent`` is α, which is fitted too unless it is given."""
     logs, signs = sample.logs[:_MAX_TERMS], sample.signs[:_MAX_TERMS]
-    if len(logs) < _MIN_TERMS:
-        return None
     peaks, roots = np.maximum.accumulate(logs), np.sqrt(np.arange(len(logs)))
     third = len(logs) // 3
     rate = (peaks[-1] - peaks[third]) / (roots[-1] - roots[third])

@@ -122,7 +122,9 @@ def _identify(
 def _formulas(sample: Sample, whole: Sample) -> Iterator[Formula]:
     yield from (formula for formula in product_formulas(sample) if formula.is_convincing)
     for candidate in [sample, whole][: 1 + (whole.stride > 1)]:
-        if found := form_formula(candidate, map(spaces_of_level, range(1, MAX_LEVEL + 1))):
+        # Below x^(2N), a form of level N can absorb one mistyped term: f(τ) + c·f(Nτ).
+        levels = range(1, min(MAX_LEVEL, (len(candidate) - 1) // 2) + 1)
+        if found := form_formula(candidate, map(spaces_of_level, levels)):
             yield found
 
 
