@@ -38,7 +38,7 @@ def commands() -> None:
                 arguments = [part.format(folder) for part in command.split()]
                 (cold, peak), (warm, _) = (_run(arguments, cache) for _ in range(2))
             row(f"`{command.replace('{}/', '')}`", duration(cold), duration(warm), megabytes(peak))
-        for config in ("twist2d", "traces1d", "compact", "weights"):
+        for config in ("twist2d", "traces1d", "compact"):
             with tempfile.TemporaryDirectory() as cache:
                 times = [duration(_until_first_step(config, cache)) for _ in range(2)]
             row(f"`run {config}`, to its first step", *times, "")
