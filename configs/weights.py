@@ -5,7 +5,8 @@
     python launch.py --config=configs/weights.py:quick    the first row of each table
     python launch.py --config=configs/weights.py --config.rows=T1,T3.2
 
-Either full run takes under half an hour on two cores. docs/weights.md has the fields and results.
+On one core the first takes under half an hour, and :paper about 40 minutes. docs/weights.md has the
+fields and the results.
 """
 
 from ml_collections import ConfigDict
