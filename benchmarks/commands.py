@@ -5,7 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +22,7 @@ def commands() -> None:
     header("arithjax …", "cold", "warm", "peak MB")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _write_inputs(folder)
+        _elsewhere(_write_inputs, folder)
         for command in [
             "--help",
             "traces 11a1",
@@ -49,9 +52,15 @@ def streaming() -> None:
     header("curves through `arithjax traces`", "time", "peak MB")
     for top in (MAX_CONDUCTOR // 10, MAX_CONDUCTOR):
         with tempfile.TemporaryDirectory() as folder:
-            count = _write_curves(Path(folder, "curves.txt"), top)
+            count = _elsewhere(_write_curves, Path(folder, "curves.txt"), top)
             seconds, peak = _run(["traces", f"{folder}/curves.txt", "--num-primes=1229"], folder)
         row(f"{count:,}", duration(seconds), megabytes(peak))
+
+
+def _elsewhere(function: Callable[..., Any], *arguments: Any) -> Any:
+    """In another process, since a child's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def _run(arguments: list[str], cache: str) -> tuple[float, int]:

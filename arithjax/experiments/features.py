@@ -3,17 +3,20 @@
 import collections
 import dataclasses
 import functools
+import hashlib
 import itertools
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from arithjax.cache import cached
 from arithjax.curves.congruences import least_discriminant, residue_shares
 from arithjax.curves.dirichlet_series import smoothed_sums
 from arithjax.curves.twists import normalise_traces
 from arithjax.training.progress import progress_bar
 
+_SOURCES = ("curves/*.py", "experiments/features.py")
 _ROWS_PER_CALL = 256
 
 
@@ -58,6 +61,11 @@ class Features:
                 rows[start : start + len(part)] = np.asarray(self._rows(padded))[: len(part)]
                 bar.update(len(part))
         return rows
+
+    def encode_through_cache(self, traces: np.ndarray) -> np.ndarray:
+        """For a run's own splits, which every resumed or repeated run would encode again."""
+        recipe = [repr(self), hashlib.sha256(traces.tobytes()).hexdigest(), jax.default_backend()]
+        return cached("features", recipe, _SOURCES, lambda: {"rows": self.encode(traces)})["rows"]
 
     def model_inputs(self, rows: jax.Array) -> tuple[jax.Array, jax.Array]:
         """Rows as ``CompactNet`` takes them."""

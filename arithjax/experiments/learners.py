@@ -42,8 +42,9 @@ class Learner:
         The paper's protocol has none and follows the test split. Nothing is chosen on either.
         """
         watched = watched_split(examples)
+        encode = self.features.encode_through_cache if self.features else self.encode
         training, monitored = (
-            Examples(self.encode(examples[name].rows), examples[name].labels)
+            Examples(encode(examples[name].rows), examples[name].labels)
             for name in ("train", watched)
         )
         return train(self.task, training, {watched: monitored}, self.schedule, checkpoint_folder)
