@@ -88,7 +88,7 @@ def series() -> None:
 
 
 def converse() -> None:
-    for count in (10, 4_000):
+    for count in (10, 400):  # Among thousands, some keep PARI busy for minutes.
         _arithmetic(f"conductors of {count:,} curves", "converse", "PARI", count)
 
 
