@@ -134,7 +134,7 @@ def _estimate(sample: Sample, exponent: Fraction | None) -> Estimate | None:
     from arithjax.qseries.identify.fricke import estimate_from_fricke
     from arithjax.qseries.identify.growth import estimate_from_growth
 
-    if len(sample) < _MIN_TERMS_TO_ESTIMATE or abs(exponent or 0) > MAX_COEFFICIENTS:
+    if len(sample) < _MIN_TERMS_TO_ESTIMATE or abs(exponent or Fraction(0)) > MAX_COEFFICIENTS:
         return None
     methods = (estimate_from_fricke, estimate_from_growth, estimate_from_cusp_limit)
     return next(filter(None, (method(sample, exponent) for method in methods)), None)
