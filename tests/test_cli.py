@@ -67,3 +67,9 @@ def test_bad_input_exits_2_with_one_message(cli, tmp_path, monkeypatch, argument
     monkeypatch.chdir(tmp_path)
     code, output, messages = cli(*arguments)
     assert (code, output, messages.count("\n")) == (2, "", 1) and message in messages
+
+
+def test_a_label_with_a_line_break_stays_one_cell(cli, tmp_path):
+    (tmp_path / "curves.txt").write_text('[["a\n=b", [0,-1,1,0,0]]]')
+    output = cli("traces", tmp_path / "curves.txt", "--num-primes", 3)[1]
+    assert output == 'label,a_2,a_3,a_5\n"a\n=b",-2,-1,1\n'

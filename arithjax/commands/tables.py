@@ -2,7 +2,7 @@
 
 import argparse
 import csv
-import math
+import io
 import runpy
 import sys
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from arithjax.curves.hasse import hasse_bounds
 from arithjax.curves.primes import first_primes
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
@@ -28,15 +29,16 @@ def traces(args: argparse.Namespace) -> None:
             "has five coefficients, or two."
         )
     _print_rows(["label"], [[f"a_{p}" for p in primes]])
-    size, bound = _TRACES_PER_BATCH // len(primes), math.isqrt(4 * primes[-1])
+    size, bound = _TRACES_PER_BATCH // len(primes), int(hasse_bounds(len(primes))[-1])
     # Each trace's cell, padded with zero bytes, at the trace's own index.
     cells = np.array([f",{a}" for a in (*range(bound + 1), *range(-bound, 0))], bytes)
-    writer = csv.writer(sys.stdout, lineterminator="")
     for start in range(0, len(labels), size):
         found = frobenius_traces(models[start : start + size], len(primes))
         for label, row in zip(labels[start : start + size], found, strict=True):
-            writer.writerow([_as_text(label)])
-            print(cells.take(row).tobytes().translate(None, b"\0").decode())
+            line = io.StringIO()
+            csv.writer(line).writerow([_as_text(label)])  # Its line end makes it quote line breaks.
+            numbers = cells.take(row).tobytes().translate(None, b"\0").decode()
+            print(line.getvalue().removesuffix("\r\n") + numbers)
 
 
 def predict(args: argparse.Namespace) -> None:
