@@ -14,6 +14,13 @@ from arithjax.pari import pari
 
 ROOT = Path(__file__).parent.parent
 
+# On a GPU the tests share the card with their subprocesses, compare results to the precision of
+# float32 and not of TF32, and expect a repeated run to give the same bits.
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+os.environ["XLA_FLAGS"] = os.environ.get("XLA_FLAGS", "") + " --xla_gpu_deterministic_ops=true"
+os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
+jax.config.update("jax_default_matmul_precision", "highest")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -56,6 +63,12 @@ def free_address():
             return f"127.0.0.1:{probe.getsockname()[1]}"
 
     return find
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def backend(request, monkeypatch):
+    """Take each device's branch of the code in turn, on whatever device there is."""
+    monkeypatch.setattr(jax, "default_backend", lambda: request.param)
 
 
 @pytest.fixture

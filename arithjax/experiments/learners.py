@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -12,9 +11,11 @@ import optax
 from ml_collections import ConfigDict
 
 from arithjax.curves.characters import character_values
-from arithjax.curves.twists import normalise_traces, twist, twist_field
+from arithjax.curves.hasse import hasse_bounds
+from arithjax.curves.twists import normalise_traces, twist
 from arithjax.experiments.features import Features
 from arithjax.experiments.own_models import OWN_MODELS
+from arithjax.models.affine_field import AffineField, fold_if_affine
 from arithjax.models.cnn import ConvNet
 from arithjax.models.compact import CompactNet
 from arithjax.training.classification import BinaryClassification, Classification
@@ -23,6 +24,8 @@ from arithjax.training.evaluation import predict
 from arithjax.training.schedule import Schedule
 from arithjax.training.task import Examples, Objective, Task, Variables
 from arithjax.training.trainer import Trained, train
+
+_RANDOM_PROBES = 14
 
 
 @dataclasses.dataclass(frozen=True)
@@ -103,14 +106,29 @@ def make_learner(config: ConfigDict, num_examples: int) -> Learner:
     )
 
 
-def _cnn_inputs(config: ConfigDict) -> Callable[[Any], jax.Array]:
+def _cnn_inputs(config: ConfigDict) -> Callable[[jax.Array], AffineField | jax.Array]:
+    """The twist field of a batch of traces, in folded form as long as ``twist`` is affine in z."""
     size = config.num_primes
-    if config.model == "traces1d":  # The field's first column: R under the trivial character.
-        return lambda traces: twist_field(traces, 1)[..., 0]
-    if config.multipliers == "characters":
-        return lambda traces: twist_field(traces, size)
-    phases = random_phases(size, config.seed)
-    return lambda traces: twist(normalise_traces(traces), phases)
+    if config.model == "traces1d":
+        chi = character_values(size, 1)
+    elif config.multipliers == "characters":
+        chi = character_values(size, size)
+    else:
+        chi = random_phases(size, config.seed)
+
+    def field(z: jax.Array) -> jax.Array:
+        # The 1d input is the field's first column: R under the trivial character.
+        return twist(z, chi)[..., 0] if config.model == "traces1d" else twist(z, chi)
+
+    inputs = fold_if_affine(field, normalise_traces(_probe_traces(size)))
+    return lambda traces: inputs(normalise_traces(traces))
+
+
+def _probe_traces(size: int) -> np.ndarray:
+    """Rows with each prime's extreme traces, as rounded fakes have them, and random others."""
+    extremes = hasse_bounds(size) + 1
+    others = np.random.default_rng(0).integers(-extremes, extremes + 1, (_RANDOM_PROBES, size))
+    return np.vstack([extremes, -extremes, others])
 
 
 def random_phases(size: int, seed: int) -> np.ndarray:

@@ -23,5 +23,5 @@ def check_resources(config: ConfigDict) -> None:
     is_trained = config.get("train_networks", True)
     if config.model == "twist2d" and is_trained and jax.default_backend() == "cpu":
         share = config.batch_size / jax.process_count()
-        first_activations = 4 * share * config.num_primes**2 * config.channels[0]
-        require_memory(first_activations, "One batch", "Lower batch_size or num_primes.")
+        pooled_activations = 4 * share * (config.num_primes // 2) ** 2 * config.channels[0]
+        require_memory(pooled_activations, "One batch", "Lower batch_size or num_primes.")

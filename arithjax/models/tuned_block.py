@@ -5,6 +5,7 @@
   the maximum picks out the minimum.
 - The convolution's bias only shifts the mean, so it is never added to the activations.
 - On the CPU the convolution is matrix products: of patches for few channels, or else Winograd's.
+- An ``AffineField`` is folded in, and takes none of these steps: see ``folding``.
 """
 
 from typing import cast
@@ -16,9 +17,12 @@ from flax.core import Scope
 from jax import lax
 from jax.typing import DTypeLike
 
+from arithjax.models.affine_field import AffineField
+from arithjax.models.compiler_hints import row_major, stored
+from arithjax.models.folding import folded_block, folded_moments
 from arithjax.models.layers import NORM_EPSILON, NORM_MOMENTUM, fan_in_uniform
 from arithjax.models.patches import convolve_by_patches
-from arithjax.models.pooling import max_pool
+from arithjax.models.pooling import max_pool, window_moments
 from arithjax.models.winograd import winograd_convolve
 
 _MANY_CHANNELS = 8
@@ -32,8 +36,8 @@ class TunedBlock(nn.Module):
     axis_name: str | None = None
 
     @nn.compact
-    def __call__(self, x: jax.Array, *, train: bool) -> jax.Array:
-        rank, features = x.ndim - 2, (self.features,)
+    def __call__(self, x: jax.Array | AffineField, *, train: bool) -> jax.Array:
+        rank, features = len(x.shape) - 2, (self.features,)
         # The plain block's variables belong to its two layers.
         conv, norm = (cast(Scope, self.scope).push(layer) for layer in ("conv", "norm"))
         initialise = fan_in_uniform(3**rank * x.shape[-1])
@@ -44,36 +48,45 @@ class TunedBlock(nn.Module):
         running_mean = norm.variable("batch_stats", "mean", jnp.zeros, features, jnp.float32)
         running_var = norm.variable("batch_stats", "var", jnp.ones, features, jnp.float32)
 
+        def normalisation(mean: jax.Array, square: jax.Array) -> tuple[jax.Array, jax.Array]:
+            """BatchNorm as a slope and an offset, from the moments of the bare convolution."""
+            if train:
+                if self.axis_name is not None:
+                    mean, square = lax.pmean((mean, square), self.axis_name)
+                var = jnp.maximum(square - mean * mean, 0)
+                if not self.is_initializing():
+                    for running, value in ((running_mean, mean + bias), (running_var, var)):
+                        running.value = NORM_MOMENTUM * running.value + (1 - NORM_MOMENTUM) * value
+            else:
+                mean, var = running_mean.value - bias, running_var.value
+            slope = scale * lax.rsqrt(var + NORM_EPSILON)
+            return slope, shift - mean * slope
+
+        if isinstance(x, AffineField):
+            slope, offset = normalisation(*folded_moments(x, kernel))
+            return folded_block(x, _by_channel(slope, kernel) * kernel, offset, self.dtype)
+
         sign = jnp.where(scale < 0, -1.0, 1.0)
-        signed_kernel = kernel * jnp.broadcast_to(sign, kernel.shape)
-        y, mean, square = _convolve(x.astype(self.dtype), signed_kernel.astype(self.dtype))
-        if train:
-            if self.axis_name is not None:
-                mean, square = lax.pmean((mean, square), self.axis_name)
-            var = jnp.maximum(square - mean * mean, 0)
-            if not self.is_initializing():
-                for running, value in ((running_mean, sign * mean + bias), (running_var, var)):
-                    running.value = NORM_MOMENTUM * running.value + (1 - NORM_MOMENTUM) * value
-        else:
-            mean, var = sign * (running_mean.value - bias), running_var.value
-
-        slope = sign * scale * lax.rsqrt(var + NORM_EPSILON)
-        pooled = max_pool(y).astype(jnp.float32)
-        slope, offset = (jnp.broadcast_to(v, pooled.shape) for v in (slope, shift - mean * slope))
-        return nn.relu(pooled * slope + offset).astype(self.dtype)
+        signed_kernel = _by_channel(sign, kernel) * kernel
+        y = _convolve(x.astype(self.dtype), signed_kernel.astype(self.dtype))
+        pooled, (mean, square) = max_pool(y), window_moments(y)
+        if train:  # Or XLA would pool in a second pass, once the moments are known.
+            pooled = stored(pooled)
+        slope, offset = normalisation(sign * mean, square)
+        normalised = _by_channel(sign * slope, pooled) * pooled.astype(jnp.float32)
+        return nn.relu(normalised + _by_channel(offset, pooled)).astype(self.dtype)
 
 
-def _convolve(x: jax.Array, kernel: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
-    """The convolution, and each channel's mean and mean square."""
+def _by_channel(values: jax.Array, like: jax.Array) -> jax.Array:
+    return jnp.broadcast_to(values, like.shape)
+
+
+def _convolve(x: jax.Array, kernel: jax.Array) -> jax.Array:
     if jax.default_backend() == "cpu":
         # Always in float32: in bfloat16 the transforms would lose ten times more than rounding.
-        x, kernel = x.astype(jnp.float32), kernel.astype(jnp.float32)
-        if x.shape[-1] < _MANY_CHANNELS:
-            return convolve_by_patches(x, kernel)
-        y = winograd_convolve(x, kernel)
-    else:
-        space = "XYZ"[: x.ndim - 2]
-        layout = (f"N{space}C", f"{space}IO", f"N{space}C")
-        y = lax.conv_general_dilated(x, kernel, (1,) * len(space), "SAME", dimension_numbers=layout)
-    exact, axes = y.astype(jnp.float32), tuple(range(y.ndim - 1))
-    return y, exact.mean(axes), (exact * exact).mean(axes)
+        convolve = convolve_by_patches if x.shape[-1] < _MANY_CHANNELS else winograd_convolve
+        return convolve(x.astype(jnp.float32), kernel.astype(jnp.float32))
+    kernel = row_major(kernel)  # Or cuDNN's layout would spread to the optimiser's arrays.
+    space = "XYZ"[: x.ndim - 2]
+    layout = (f"N{space}C", f"{space}IO", f"N{space}C")
+    return lax.conv_general_dilated(x, kernel, (1,) * len(space), "SAME", dimension_numbers=layout)

@@ -11,32 +11,41 @@ from collections.abc import Callable, Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.experimental.layout import Layout, with_layout_constraint
+from jax import lax
+
+from arithjax.models.compiler_hints import row_major, stored
 
 # Reciprocal pairs keep the interpolation well conditioned. Infinity is always the last point.
 _POINTS = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5)
 _TILE_WIDTHS = range(2, len(_POINTS))
+# Tiles take several times the memory of the outputs, so a batch with more goes in parts.
+_MOST_OUTPUTS = 2**27
 
 
 def winograd_convolve(x: jax.Array, kernel: jax.Array) -> jax.Array:
     """Cross-correlate ``x`` (batch, *space, in), zero-padded, with ``kernel`` (3, ..., in, out)."""
-    space, (channels, features) = x.shape[1:-1], kernel.shape[-2:]
-    widths = [_tile_width(size) for size in space]
-    to_outputs, from_kernel, from_inputs = (
-        functools.reduce(np.kron, matrices).astype(x.dtype)
-        for matrices in zip(*map(_transforms, widths), strict=True)
-    )
-    tiles = _overlapping_tiles(x, widths)
-    points, grid = len(from_inputs), tiles.shape[len(space) : -1]
-    inputs = _mix(from_inputs, tiles, (points, math.prod(grid), channels))
-    weights = _mix(from_kernel, kernel, (points, channels, features))
-    y = _join_tiles(_mix(to_outputs, inputs @ weights, (*widths, *grid, features)))
-    return y[:, *(slice(size) for size in space)]
+    widths = [_tile_width(size) for size in x.shape[1:-1]]
+    to_outputs, from_kernel, from_inputs = zip(*map(_transforms, widths), strict=True)
+    channels, features = kernel.shape[-2:]
+    weights = _mix(from_kernel, kernel).reshape(-1, channels, features)
+
+    def convolve(x: jax.Array) -> jax.Array:
+        inputs = _transformed_tiles(x, from_inputs)
+        products = inputs.reshape(len(weights), -1, channels) @ weights
+        y = _join_tiles(_mix(to_outputs, products.reshape(*inputs.shape[:-1], features)))
+        return y[:, *(slice(size) for size in x.shape[1:-1])]
+
+    parts = _count_parts(len(x), math.prod(x.shape[1:-1]) * features)
+    if parts == 1:
+        return convolve(x)
+    y = lax.map(jax.checkpoint(convolve), x.reshape(parts, -1, *x.shape[1:]))
+    return y.reshape(len(x), *y.shape[2:])
 
 
-def row_major(x: jax.Array) -> jax.Array:
-    """``x`` itself, computed in its own shape. In a flattened one XLA would use a scalar loop."""
-    return with_layout_constraint(x, Layout(major_to_minor=tuple(range(x.ndim))))
+def _count_parts(batch: int, outputs_per_example: int) -> int:
+    """The fewest equal parts that are small enough, or else one for each example."""
+    most = max(_MOST_OUTPUTS // outputs_per_example, 1)
+    return next(n for n in range(math.ceil(batch / most), batch + 1) if batch % n == 0)
 
 
 def _tile_width(size: int) -> int:
@@ -55,34 +64,42 @@ def _transforms(width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return evaluation(width).T, evaluation(3), np.linalg.inv(evaluation(width + 2)).T
 
 
-def _mix(matrix: np.ndarray, x: jax.Array, shape: tuple[int, ...]) -> jax.Array:
-    """Multiply the leading axes of ``x`` by a constant matrix, and give the result ``shape``."""
-    input_shape = x.shape
+def _mix(matrices: Sequence[np.ndarray], x: jax.Array) -> jax.Array:
+    """Multiply each leading axis of ``x`` by its constant matrix."""
 
-    def product(matrix: np.ndarray, x: jax.Array, shape: tuple[int, ...]) -> jax.Array:
-        return (matrix @ row_major(x).reshape(matrix.shape[1], -1)).reshape(shape)
+    def product(matrices: Sequence[np.ndarray], x: jax.Array) -> jax.Array:
+        sizes, rest = [len(matrix) for matrix in matrices], x.shape[len(matrices) :]
+        x = row_major(x)
+        for axis, matrix in enumerate(matrices):
+            copies = np.tile(matrix.astype(x.dtype), (math.prod(sizes[:axis]), 1, 1))
+            x = copies @ x.reshape(len(copies), matrix.shape[1], -1)
+        return x.reshape(*sizes, *rest)
 
     @jax.custom_gradient
     def mix(x: jax.Array) -> tuple[jax.Array, Callable[[jax.Array], jax.Array]]:
-        # A transposed constant keeps the backward product on XLA's fast path.
-        return product(matrix, x, shape), lambda g: product(matrix.T.copy(), g, input_shape)
+        # Transposed constants keep the backward products on XLA's fast path.
+        return product(matrices, x), lambda g: product([matrix.T for matrix in matrices], g)
 
     return mix(x)
 
 
-def _overlapping_tiles(x: jax.Array, widths: Sequence[int]) -> jax.Array:
-    """(batch, *space, channels) -> (*(widths + 2), batch, *tile counts, channels)."""
-    batch, *space, channels = x.shape
-    rank, positions = len(space), []
-    for axis, (size, width) in enumerate(zip(space, widths, strict=True)):
-        others = set(range(2 * rank + 1)) - {axis, rank + 1 + axis}
-        along = np.add.outer(np.arange(-1, width + 1), np.arange(0, size, width))
-        positions.append(np.expand_dims(along, tuple(others)))
-    is_inside = math.prod((p >= 0) & (p < size) for p, size in zip(positions, space, strict=True))
-    pixels = np.ravel_multi_index(positions, space, mode="clip")
-    starts = jnp.arange(batch).reshape(*[1] * rank, -1, *[1] * rank) * math.prod(space)
-    rows = x.reshape(-1, channels)
-    return rows.at[starts + np.where(is_inside, pixels, len(rows))].get(mode="fill", fill_value=0)
+def _transformed_tiles(x: jax.Array, matrices: Sequence[np.ndarray]) -> jax.Array:
+    """(batch, *space, channels) -> (*points, batch, *tile counts, channels)."""
+    space, widths = x.shape[1:-1], [len(matrix) - 2 for matrix in matrices]
+    margins = [(1, 1 + -size % width) for size, width in zip(space, widths, strict=True)]
+    x = jnp.pad(x, [(0, 0), *margins, (0, 0)])
+    for done, (matrix, width) in enumerate(zip(matrices, widths, strict=True)):
+        axis = 2 * done + 1
+        x = stored(x)
+        last_tile = x.shape[axis] - width - 2
+        pixels = [lax.slice_in_dim(x, k, k + last_tile + 1, width, axis) for k in range(width + 2)]
+        x = jnp.stack([_combination(row, pixels) for row in matrix], done)
+    return x
+
+
+def _combination(coefficients: np.ndarray, arrays: Sequence[jax.Array]) -> jax.Array:
+    pairs = zip(coefficients.round(12).tolist(), arrays, strict=True)
+    return functools.reduce(jnp.add, (c * array for c, array in pairs if c))
 
 
 def _join_tiles(tiles: jax.Array) -> jax.Array:

@@ -1,7 +1,8 @@
 """A trained model over a whole data set: its outputs and its saliency, each row exactly once."""
 
 import math
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -9,28 +10,39 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from arithjax.models.affine_field import as_array
 from arithjax.training.devices import (
     DEVICE_AXIS,
     compile_for_all_devices,
     own_positions,
     replicate,
 )
+from arithjax.training.pace import Pace
 from arithjax.training.progress import progress_bar
 from arithjax.training.task import Task, Variables
 
-# Takes the variables, a batch of rows and their positions, which run past the end for padding.
-_BatchFunction = Callable[[Variables, jax.Array, jax.Array], jax.Array]
+# Takes the total so far, the variables, a batch of rows and their positions, which run past the
+# end for padding. Returns the new total.
+_Accumulate = Callable[[jax.Array, Variables, jax.Array, jax.Array], jax.Array]
 
 
 def make_predictor(task: Task, rows: Any, batch_size: int) -> Callable[[Variables], np.ndarray]:
     """A function from variables to the outputs on all ``rows``. It compiles on its first call."""
 
-    def batch_outputs(variables: Variables, batch: jax.Array, _: jax.Array) -> jax.Array:
-        outputs = task.outputs(variables, task.make_inputs(batch))
-        return lax.all_gather(outputs, DEVICE_AXIS, tiled=True)
+    def outputs(variables: Variables, batch: jax.Array) -> jax.Array:
+        return task.outputs(variables, task.make_inputs(batch))
 
-    batches = _over_batches(batch_outputs, rows, batch_size, "predicting")
-    return lambda variables: np.concatenate(list(batches(variables)))[: len(rows)]
+    def fill_in(
+        total: jax.Array, variables: Variables, batch: jax.Array, positions: jax.Array
+    ) -> jax.Array:
+        found = outputs(variables, batch)
+        positions, found = lax.all_gather((positions, found), DEVICE_AXIS, tiled=True)
+        return total.at[positions].set(found.astype(total.dtype), mode="drop")
+
+    def shape(variables: Variables) -> tuple[int, ...]:
+        return (len(rows), *jax.eval_shape(outputs, variables, rows[:1]).shape[1:])
+
+    return _over_batches(fill_in, shape, rows, batch_size, "predicting")
 
 
 def predict(task: Task, variables: Variables, rows: Any, batch_size: int) -> np.ndarray:
@@ -48,45 +60,60 @@ def make_saliency(
     that of the class it predicts.
     """
 
-    def batch_sums(variables: Variables, batch: jax.Array, positions: jax.Array) -> jax.Array:
+    def inputs(batch: jax.Array) -> jax.Array:
+        return as_array(task.make_inputs(batch))
+
+    def add_sums(
+        total: jax.Array, variables: Variables, batch: jax.Array, positions: jax.Array
+    ) -> jax.Array:
         # Outside training the examples do not interact, so the sum's gradient holds each one's.
-        slopes = jax.grad(lambda x: task.outputs(variables, x).max(-1).sum())(
-            task.make_inputs(batch)
-        )
+        slopes = jax.grad(lambda x: task.outputs(variables, x).max(-1).sum())(inputs(batch))
         weights = jnp.asarray(subsets, slopes.dtype).at[positions].get(mode="fill", fill_value=0)
-        return lax.psum(jnp.tensordot(weights.T, abs(slopes), 1, precision="highest"), DEVICE_AXIS)
+        sums = jnp.tensordot(weights.T, abs(slopes), 1, precision="highest")
+        return total + lax.psum(sums, DEVICE_AXIS)
 
-    batches = _over_batches(batch_sums, rows, batch_size, "saliency")
-
-    def means(variables: Variables) -> np.ndarray:
-        sums = np.asarray(sum(part.astype(np.float64) for part in batches(variables)))
-        return (sums.T / subsets.sum(0)).T
-
-    return means
+    shape = (subsets.shape[1], *jax.eval_shape(inputs, rows[:1]).shape[1:])
+    sums = _over_batches(add_sums, lambda _: shape, rows, batch_size, "saliency")
+    return lambda variables: (sums(variables).T / subsets.sum(0)).T
 
 
 def _over_batches(
-    function: _BatchFunction, rows: Any, batch_size: int, activity: str
-) -> Callable[[Variables], Iterator[np.ndarray]]:
+    accumulate: _Accumulate,
+    total_shape: Callable[[Variables], tuple[int, ...]],
+    rows: Any,
+    batch_size: int,
+    activity: str,
+) -> Callable[[Variables], np.ndarray]:
+    """The place in the data and the total stay on the devices until the last batch is done."""
     count, devices = len(rows), jax.device_count()
     batch_size = math.ceil(min(batch_size, count) / devices) * devices
-    rows = replicate(rows)
+    rows, pace = replicate(rows), Pace()
 
-    def on_batch(variables: Variables, rows: jax.Array, start: jax.Array) -> jax.Array:
+    def on_batch(start: jax.Array, total: jax.Array, variables: Variables, rows: jax.Array) -> Any:
         positions = start + own_positions(batch_size)
-        return function(variables, rows[jnp.minimum(positions, count - 1)], positions)
+        batch = rows[jnp.minimum(positions, count - 1)]
+        return start + batch_size, accumulate(total, variables, batch, positions)
 
-    compiled = None
+    shape = compiled = None
 
-    def batches(variables: Variables) -> Iterator[np.ndarray]:
-        nonlocal compiled
-        variables = replicate(variables)
+    def evaluate(variables: Variables) -> np.ndarray:
+        nonlocal shape, compiled
+        shape = shape or total_shape(variables)
+        carried, variables = replicate(((np.int32(0), np.zeros(shape, np.float32)), variables))
         compiled = compiled or compile_for_all_devices(
-            on_batch, variables, rows, replicate(np.int32(0))
+            on_batch, *carried, variables, rows, donate=(0, 1)
         )
+        done = 0
         with progress_bar(activity, count, transient=True) as bar:
-            for start in range(0, count, batch_size):
-                yield np.asarray(compiled(variables, rows, replicate(np.int32(start))))
-                bar.update(min(batch_size, count - start))
+            while done < count:
+                burst = min(pace.burst_length(), math.ceil((count - done) / batch_size))
+                started = time.perf_counter()
+                for _ in range(burst):
+                    carried = compiled(*carried, variables, rows)
+                jax.block_until_ready(carried)
+                pace.note(burst, time.perf_counter() - started, steps_left=0)
+                bar.update(min(burst * batch_size, count - done))
+                done += burst * batch_size
+        return np.array(carried[1])
 
-    return batches
+    return evaluate

@@ -39,7 +39,7 @@ class Task:
         model: called as ``model(inputs, train=...)``. Layers that couple a batch's examples take
             ``axis_name=DEVICE_AXIS``.
         make_inputs: a pure function from a batch of rows to the model's input. It runs inside
-            each step, so that inputs are never stored.
+            each step, so that inputs are never stored. For the CNN it may give an ``AffineField``.
     """
 
     model: nn.Module

@@ -11,6 +11,7 @@ from arithjax.experiments.curve_data import against_fakes, discrimination_splits
 from arithjax.experiments.leakage import leakage
 from arithjax.experiments.learners import make_learner, random_phases
 from arithjax.experiments.scores import binary_score, recall_score
+from arithjax.models.affine_field import as_array
 from arithjax.training.task import Examples
 from tests.experiments.small import small_config
 
@@ -89,7 +90,7 @@ def test_each_split_has_its_own_fakes_made_from_its_own_curves(sound):
 
 def test_the_1d_input_is_the_fields_first_column(sound):
     traces = sound["test"].traces[:3, :12]
-    inputs = make_learner(small_config("traces1d"), 100).task.make_inputs(traces)
+    inputs = as_array(make_learner(small_config("traces1d"), 100).task.make_inputs(traces))
     np.testing.assert_allclose(
         inputs, (0.5 - traces / (4 * first_primes(12) ** 0.5))[..., None], atol=1e-6
     )

@@ -11,40 +11,14 @@ from arithjax.models.dropout import GlobalDropout
 from arithjax.models.pooling import max_pool
 from arithjax.models.tuned_block import TunedBlock
 from arithjax.models.winograd import winograd_convolve
-
-KEY = jax.random.key(0)
-
-
-def normal(*shape, seed=0):
-    return np.random.default_rng(seed).normal(size=shape).astype(np.float32)
-
-
-def relative_error(found, expected):
-    found, expected = (np.asarray(x, np.float64) for x in (found, expected))
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
-
-
-def trained_looking(block, x):
-    """Variables away from their start, with scales of both signs."""
-    shapes = jax.eval_shape(lambda: block.init(KEY, x, train=False))
-    seeds = iter(range(100))
-    variables = jax.tree.map(lambda leaf: 0.3 * normal(*leaf.shape, seed=next(seeds)), shapes)
-    variables["batch_stats"]["norm"]["var"] = abs(variables["batch_stats"]["norm"]["var"]) + 0.5
-    return variables
-
-
-def outputs_statistics_and_gradients(block, variables, x, train):
-    def loss(params, x):
-        y, statistics = block.apply(
-            variables | {"params": params}, x, train=train, mutable="batch_stats"
-        )
-        return (y * normal(*y.shape)).sum(), (y, statistics)
-
-    gradients, (y, statistics) = jax.jit(jax.grad(loss, (0, 1), has_aux=True))(
-        variables["params"], x
-    )
-    return {"outputs": y, "statistics": statistics, "params": gradients[0], "inputs": gradients[1]}
-
+from tests.models.blocks import (
+    KEY,
+    assert_equals_plain_block,
+    normal,
+    outputs_statistics_and_gradients,
+    relative_error,
+    trained_looking,
+)
 
 # Rows of zero traces give equal pixels, and so ties in the pooling.
 FIELD_WITH_TIES = twist_field(np.array([[0, 0, 0, 0, 0, 0, 1, -2], [1, 2, 0, 0, 0, 0, 0, 0]]), 9)
@@ -52,22 +26,20 @@ FIELD_WITH_TIES = twist_field(np.array([[0, 0, 0, 0, 0, 0, 1, -2], [1, 2, 0, 0, 
 
 @pytest.mark.parametrize("train", [True, False])
 @pytest.mark.parametrize(
-    "x", [normal(3, 12, 25, 8), normal(4, 25, 16), FIELD_WITH_TIES], ids=["2d", "1d", "ties"]
+    "x", [normal(3, 13, 25, 8), normal(4, 25, 16), FIELD_WITH_TIES], ids=["2d", "1d", "ties"]
 )
-def test_the_tuned_block_equals_the_plain_one(x, train):
-    variables = trained_looking(PlainBlock(12), x)
-    plain, tuned = (
-        outputs_statistics_and_gradients(block(12), variables, x, train)
-        for block in (PlainBlock, TunedBlock)
-    )
-    if train:  # The normalisation cancels the bias, so its gradient is 0 up to rounding.
-        for result in (plain, tuned):
-            assert abs(result["params"]["conv"].pop("bias")).max() < 1e-4
-    errors = jax.tree.map(relative_error, tuned, plain)
-    assert max(jax.tree.leaves(errors)) < 1e-4, errors
+def test_the_tuned_block_equals_the_plain_one(backend, x, train):
+    assert_equals_plain_block(x, train)
 
 
-def test_the_tuned_block_in_bfloat16_is_as_accurate_as_the_plain_one():
+def test_a_large_batch_goes_through_winograd_in_parts(monkeypatch):
+    monkeypatch.setattr("arithjax.models.winograd._MOST_OUTPUTS", 1000)
+    x = normal(6, 7, 5, 8)
+    assert "scan" in str(jax.make_jaxpr(winograd_convolve)(x, normal(3, 3, 8, 12)))
+    assert_equals_plain_block(x, train=True)
+
+
+def test_the_tuned_block_in_bfloat16_is_as_accurate_as_the_plain_one(backend):
     x = normal(8, 12, 12, 16)
     variables = trained_looking(PlainBlock(16), x)
     exact, plain, tuned = (
@@ -84,17 +56,6 @@ def test_the_tuned_block_in_bfloat16_is_as_accurate_as_the_plain_one():
     assert relative_error(tuned["inputs"], exact["inputs"]) < 1.2 * relative_error(
         plain["inputs"], exact["inputs"]
     )
-
-
-def test_the_path_for_accelerators_equals_the_plain_block(monkeypatch):
-    x = normal(3, 9, 10, 8)
-    variables = trained_looking(PlainBlock(12), x)
-    plain = outputs_statistics_and_gradients(PlainBlock(12), variables, x, True)
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    monkeypatch.delattr("arithjax.models.tuned_block.winograd_convolve")
-    tuned = outputs_statistics_and_gradients(TunedBlock(12), variables, x, True)
-    assert relative_error(tuned["outputs"], plain["outputs"]) < 1e-5
-    assert relative_error(tuned["inputs"], plain["inputs"]) < 1e-5
 
 
 def test_both_networks_start_from_the_same_variables_and_agree():

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from arithjax import sato_tate_traces, twist_field
+from arithjax.models.affine_field import as_array
 from arithjax.models.cnn import ConvNet
 from arithjax.training.classification import BinaryClassification, Classification
-from arithjax.training.evaluation import make_saliency, predict
+from arithjax.training.evaluation import make_predictor, make_saliency, predict
+from arithjax.training.pace import Pace
 from arithjax.training.step import initial_state
 from arithjax.training.task import Task
 from tests.training.toy import TASK, TEST
@@ -18,8 +20,32 @@ from tests.training.toy import TASK, TEST
 @pytest.mark.parametrize("batch_size", [5, 37, 64])
 def test_every_row_is_predicted_once_whatever_the_batch(batch_size):
     variables = initial_state(TASK, TEST, 0).variables
-    expected = jax.jit(TASK.outputs)(variables, TASK.make_inputs(TEST.rows))
+    expected = jax.jit(TASK.outputs)(variables, as_array(TASK.make_inputs(TEST.rows)))
     np.testing.assert_allclose(predict(TASK, variables, TEST.rows, batch_size), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("activity", ["predicting", "saliency"])
+def test_the_host_neither_waits_nor_copies_batch_by_batch(monkeypatch, activity):
+    variables = initial_state(TASK, TEST, 0).variables
+    if activity == "predicting":
+        evaluate = make_predictor(TASK, TEST.rows, 2)
+    else:
+        evaluate = make_saliency(TASK, TEST.rows, 2, np.ones((len(TEST.rows), 1), bool))
+    first, exchanges = evaluate(variables), []
+
+    def count(owner, name):
+        function = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a: exchanges.append(name) or function(*a))
+
+    for owner, name in [(jax, "device_put"), (jax, "block_until_ready"), (np, "asarray")]:
+        count(owner, name)
+    monkeypatch.setattr(Pace, "burst_length", lambda _: 1000)
+    with jax.transfer_guard_host_to_device("disallow"):
+        second = evaluate(variables)
+    monkeypatch.undo()
+    assert exchanges.count("device_put") == exchanges.count("block_until_ready") == 1
+    assert exchanges.count("asarray") < 19 / 2  # There are 19 batches.
+    np.testing.assert_array_equal(second, first)
 
 
 @pytest.mark.parametrize("outputs", [1, 3])

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from arithjax.errors import InputError, RunStoppedError
+from arithjax.models.affine_field import as_array
 from arithjax.training import trainer
 from arithjax.training.checkpoints import Checkpoints
 from arithjax.training.pace import Pace
@@ -118,10 +119,8 @@ def test_a_non_finite_value_stops_the_run_and_keeps_the_last_good_checkpoint(
 def test_calibration_brings_the_statistics_to_those_of_the_final_parameters(tmp_path, unbroken):
     calibrated = fit(tmp_path, 3, calibration_batches=80).variables
     jax.tree.map(np.testing.assert_array_equal, calibrated["params"], unbroken.variables["params"])
-    layer = nn.Conv(8, (3, 3))
-    y = layer.apply(
-        {"params": calibrated["params"]["block1"]["conv"]}, TASK.make_inputs(TRAIN.rows)
-    )
+    inputs = as_array(TASK.make_inputs(TRAIN.rows))
+    y = nn.Conv(8, (3, 3)).apply({"params": calibrated["params"]["block1"]["conv"]}, inputs)
     errors = [
         abs(variables["batch_stats"]["block1"]["norm"]["var"] / y.var((0, 1, 2)) - 1).max()
         for variables in (calibrated, unbroken.variables)
@@ -172,7 +171,8 @@ def test_a_batch_larger_than_the_data_is_refused(tmp_path):
         fit(tmp_path, 1, examples=toy_examples(10, 0))
 
 
-def test_a_batch_larger_than_memory_is_refused(tmp_path, monkeypatch):
+def test_a_batch_larger_than_memory_is_refused_on_the_cpu(tmp_path, monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "cpu")
     memory = psutil.virtual_memory()
     monkeypatch.setattr("psutil.virtual_memory", lambda: memory._replace(total=1000))
     with pytest.raises(InputError, match="Lower batch_size"):

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 import optax
 
+from arithjax.models.affine_field import AffineField
 from arithjax.models.cnn import ConvNet
 from arithjax.training.classification import BinaryClassification
 from arithjax.training.devices import DEVICE_AXIS
@@ -16,14 +17,15 @@ from arithjax.training.schedule import Schedule
 from arithjax.training.task import Examples, Task
 from arithjax.training.trainer import train
 
-BATCH = 16
+BATCH, SIZE = 16, 7
+SLOPES, OFFSETS = np.random.default_rng(0).uniform(0.5, 1.5, (2, SIZE, SIZE, 2)).astype(np.float32)
 
 
 def toy_task(optimiser=None, **model):
     # Adam would blow up the rounding noise in gradients that are truly 0.
     return Task(
         ConvNet(channels=(8, 8), hidden=16, axis_name=DEVICE_AXIS, **model),
-        lambda rows: rows.reshape(-1, 6, 6, 1),
+        lambda rows: AffineField(rows, SLOPES, OFFSETS),
         BinaryClassification(3.0),
         optimiser or optax.sgd(0.05, momentum=0.9),
     )
@@ -32,7 +34,9 @@ def toy_task(optimiser=None, **model):
 def toy_examples(count, seed):
     rng = np.random.default_rng(seed)
     labels = rng.integers(2, size=count).astype(np.int8)
-    return Examples((rng.normal(size=(count, 36)) + labels[:, None]).astype(np.float32), labels)
+    return Examples(
+        (rng.normal(size=(count, SIZE)) + 2 * labels[:, None]).astype(np.float32), labels
+    )
 
 
 TASK, TRAIN, TEST = toy_task(), toy_examples(70, 0), toy_examples(37, 1)
