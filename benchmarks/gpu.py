@@ -1,84 +1,128 @@
-"""The accelerator: whether the tuned layers are right on it, its ceilings, and the 2d CNN.
+"""An NVIDIA GPU: whether it agrees with the CPU, its ceilings, and the 2d CNN beside PyTorch.
 
-It needs neither PARI nor FLINT. Each part has its own process, since JAX keeps the card's memory.
+Without one, all of it is rehearsed on the CPU at a token size.
 """
 
+import contextlib
+import functools
+import itertools
+import os
+import statistics
 import sys
-from typing import Any
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
-from benchmarks.measure import Case, Work, run_process, time_case
-from benchmarks.suites import compare_cnn, start_table
-from benchmarks.table import header, row
+from benchmarks.measure import Case, Work, Worker, race, take_turn
+from benchmarks.table import duration, header, row, spread
 
-_MATRIX, _COPY_BYTES, _REPEATS = 8192, 2**30, 10
-_BLOCKS = [((4, 100, 100, 2), 64), ((4, 25, 25, 128), 256), ((4, 6, 6, 512), 512)]
-_TOLERANCES = {"float32": 1e-4, "bfloat16": 1e-2}
+_ACTIVITIES = ("training", "inference", "saliency")
+_DTYPES = {"bfloat16": "bfloat16", "float32": "TF32"}
+_BYTES_PER_ROW = 6e9  # Ours and PyTorch together, in the largest row.
+
+
+class _Sizes(NamedTuple):
+    batches: dict[int, int]  # By N, with about the same memory at each.
+    steps: int
+    matrix: int
+
+
+class _Row(NamedTuple):
+    """The arguments that both sides' ``cnn`` share."""
+
+    activity: str
+    dimensions: int
+    size: int
+    dtype: str
+    batch: int
+    steps: int
+
+
+_FULL = _Sizes({100: 256, 300: 32}, steps=40, matrix=8192)
+_TOKEN = _Sizes({32: 2}, steps=2, matrix=256)
 
 
 def gpu() -> None:
-    run_process(["-m", "benchmarks.gpu"], sys.stdout)
+    started = time.perf_counter()
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # PyTorch shares the card.
+    import jax
+
+    from benchmarks import agreement, kernels
+
+    device = jax.devices()[0]
+    if device.platform == "cpu":
+        print("JAX finds no GPU, so this is a rehearsal at a token size. Ignore its timings.")
+        sizes, at_once = _TOKEN, 3
+    else:
+        print(f"{device.device_kind}, JAX {jax.__version__}")
+        memory = device.memory_stats()["bytes_limit"] / 0.75  # That is JAX's default share.
+        sizes, at_once = _FULL, max(int(memory / _BYTES_PER_ROW), 1)
+    agrees = agreement.check()
+    _ceilings(sizes)
+
+    rows = [
+        _Row(activity, 2, size, dtype, batch, sizes.steps)
+        for activity, (size, batch), dtype in itertools.product(
+            _ACTIVITIES, sizes.batches.items(), _DTYPES
+        )
+    ]
+    header("work", "ours", "examples a second", "PyTorch", "examples a second", "ratio")
+    ours: dict[_Row, Work] = {}
+    for start in range(0, len(rows), at_once):
+        ours |= _race_together(rows[start : start + at_once])
+    for training in rows[: len(_DTYPES)]:
+        kernels.print_costliest(f"kernels of {_name(training)}", ours[training], sizes.steps)
+    print(f"\nAll this took {time.perf_counter() - started:.0f} s.")
+    if not agrees:
+        sys.exit("The device disagrees with the CPU, in the bold rows of the first table.")
+
+
+def _race_together(rows: list[_Row]) -> dict[_Row, Work]:
+    """Compile all rows at once, and time them one by one. Returns our side of each."""
+    from benchmarks import networks
+
+    def compiled(arguments: _Row) -> Work:
+        work = networks.cnn(*arguments, tuned=True)
+        work()
+        return work
+
+    with contextlib.ExitStack() as stack, ThreadPoolExecutor(len(rows)) as pool:
+        cases = (Case("torch_networks.cnn", (*arguments, "compiled")) for arguments in rows)
+        peers = [stack.enter_context(Worker(case)) for case in cases]
+        # Both sides choose cuDNN's kernels by timing them, so each has the card to itself then.
+        ours = dict(zip(rows, pool.map(compiled, rows), strict=True))
+        for peer in peers:
+            peer.prepare()
+        list(pool.map(Worker.cold, peers))
+        for (arguments, work), peer in zip(ours.items(), peers, strict=True):
+            turns = race(functools.partial(take_turn, work), peer.turn)
+            steps = (statistics.median(side) / arguments.steps for side in turns)
+            cells = ((duration(step), f"{arguments.batch / step:,.0f}") for step in steps)
+            row(_name(arguments), *itertools.chain(*cells), spread(turns.ratios))
+    return ours
+
+
+def _name(of: _Row) -> str:
+    return f"{of.activity}, N = {of.size}, {_DTYPES[of.dtype]}, batch {of.batch}"
+
+
+def _ceilings(sizes: _Sizes) -> None:
+    import jax
+
+    def seconds(function: Callable[[Any], Any], x: jax.Array) -> float:
+        def work() -> None:
+            for _ in range(sizes.steps):
+                result = compiled(x)
+            result.block_until_ready()
+
+        compiled = jax.jit(function)
+        work()
+        return take_turn(work) / sizes.steps
+
     header("ceiling", "measured")
-    seconds = time_case(Case("gpu.copies")).warm / _REPEATS
-    row("copy", f"{2 * _COPY_BYTES / seconds / 1e9:,.0f} GB/s")
-    for dtype in _TOLERANCES:
-        seconds = time_case(Case("gpu.products", (dtype,))).warm / _REPEATS
-        row(f"{dtype} product", f"{2 * _MATRIX**3 / seconds / 1e12:.3g} TFLOP/s")
-    start_table()
-    for dtype in reversed(_TOLERANCES):
-        compare_cnn("training", 2, 100, dtype, 256, steps=_REPEATS)
-
-
-def copies() -> Work:
-    return _repeated(lambda x: x + 1, (_COPY_BYTES // 4,), "float32")
-
-
-def products(dtype: str) -> Work:
-    return _repeated(lambda x: x @ x, (_MATRIX, _MATRIX), dtype)
-
-
-def _repeated(function: Any, shape: tuple[int, ...], dtype: str) -> Work:
-    import jax
-
-    x, compiled = jax.random.normal(jax.random.key(0), shape, dtype), jax.jit(function)
-    return lambda: jax.block_until_ready([compiled(x) for _ in range(_REPEATS)])
-
-
-def _check() -> None:
-    import jax
-
-    header(f"relative error on {jax.devices()[0].device_kind}", *_TOLERANCES)
-    for shape, features in _BLOCKS:
-        errors = [_block_error(shape, features, dtype) for dtype in _TOLERANCES]
-        row(f"a tuned block on {shape}", *(f"{error:.1e}" for error in errors))
-        if not all(e < limit for e, limit in zip(errors, _TOLERANCES.values(), strict=True)):
-            sys.exit(f"That exceeds {_TOLERANCES}.")
-
-
-def _block_error(shape: tuple[int, ...], features: int, dtype: str) -> float:
-    """The worst error of a training block, against the plain one in float32."""
-    import jax
-    import numpy as np
-
-    from arithjax.models.cnn import PlainBlock
-    from arithjax.models.tuned_block import TunedBlock
-
-    x = jax.random.normal(jax.random.key(0), shape)
-    variables: Any = PlainBlock(features).init(jax.random.key(1), x, train=False)
-
-    def results(block: Any) -> list[Any]:
-        def loss(params: Any) -> tuple[Any, Any]:
-            y, new = block.apply(variables | {"params": params}, x, train=True, mutable=True)
-            return (y * y).sum(), (y, new["batch_stats"]["norm"]["var"])
-
-        with jax.default_matmul_precision("highest"):  # TF32 would hide a small fault.
-            slopes, outputs = jax.jit(jax.grad(loss, has_aux=True))(variables["params"])
-        # In bfloat16, rounding changes some poolings' winners, and with them the gradient.
-        compared = [*outputs, *[slopes["conv"]["kernel"]] * (dtype == "float32")]
-        return [np.asarray(value, float) for value in compared]
-
-    pairs = zip(results(TunedBlock(features, dtype)), results(PlainBlock(features)), strict=True)
-    return max(float(np.linalg.norm(a - b) / np.linalg.norm(b)) for a, b in pairs)
-
-
-if __name__ == "__main__":
-    _check()
+    x = jax.random.normal(jax.random.key(0), (4, sizes.matrix, sizes.matrix))
+    row("memory, read and written", f"{2 * x.nbytes / seconds(lambda x: x + 1, x) / 1e9:,.0f} GB/s")
+    for dtype, name in _DTYPES.items():
+        rate = 2 * sizes.matrix**3 / seconds(lambda x: x @ x, x[0].astype(dtype))
+        row(f"{name} product", f"{rate / 1e12:.3g} TFLOP/s")

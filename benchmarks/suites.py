@@ -1,10 +1,11 @@
 """Which work is timed, at which sizes, beside which peers."""
 
+import statistics
 import sys
 from typing import Any
 
-from benchmarks.measure import Case, time_case
-from benchmarks.table import duration, header, megabytes, row
+from benchmarks.measure import Case, Worker, race
+from benchmarks.table import duration, header, megabytes, row, spread
 
 _BATCHES = {100: 256, 200: 64, 300: 32}  # About the same memory at each size.
 _MODES = ("eager", "compiled")
@@ -12,18 +13,34 @@ _MODES = ("eager", "compiled")
 
 def start_table() -> None:
     times = ("cold", "warm", "peak MB")
-    header("work", *times, "fastest peer", *times, "ratio cold", "ratio warm")
+    header("work", *times, "fastest peer", *times, "ratio")
 
 
 def compare(name: str, ours: Case, peers: dict[str, Case]) -> None:
-    """A row beside the peer that is fastest when warm. Exact results must be equal."""
-    own, timings = time_case(ours), {peer: time_case(case) for peer, case in peers.items()}
-    peer, other = min(timings.items(), key=lambda item: item[1].warm)
-    if own.digest != other.digest:
-        sys.exit(f"{name}: the result differs from that of {peer}.")
-    cells = [(duration(t.cold), duration(t.warm), megabytes(t.peak_bytes)) for t in (own, other)]
-    ratios = (f"{other.cold / own.cold:.3g}", f"{other.warm / own.warm:.3g}")
-    row(name, *cells[0], peer, *cells[1], *ratios)
+    """A row beside the peer that does best against us when warm. Exact results must be equal."""
+    rows = []
+    with Worker(ours) as own:
+        own.prepare()
+        own_cold, own_digest = own.cold()
+        for peer, case in peers.items():
+            with Worker(case) as other:
+                other.prepare()
+                cold, digest = other.cold()
+                if digest != own_digest:
+                    sys.exit(f"{name}: the result differs from that of {peer}.")
+                turns = race(own.turn, other.turn)
+                cells = [
+                    *_cells(own_cold, turns.ours, own),
+                    peer,
+                    *_cells(cold, turns.theirs, other),
+                    spread(turns.ratios),
+                ]
+            rows.append((statistics.median(turns.ratios), cells))
+    row(name, *min(rows)[1])
+
+
+def _cells(cold: float, turns: list[float], worker: Worker) -> list[str]:
+    return [duration(cold), duration(statistics.median(turns)), megabytes(worker.peak_bytes())]
 
 
 def compare_cnn(
@@ -38,6 +55,7 @@ def compare_cnn(
 
 
 def training() -> None:
+    compare_cnn("training", 2, 100, "float32", 64)
     _at_each_size("training")
     shared = ("training", 2, 100, "float32", 256, 1)
     authors = Case("torch_networks.cnn", (*shared, "authors"), keeps_memory=False)

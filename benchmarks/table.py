@@ -1,5 +1,7 @@
 """Markdown tables, printed a row at a time."""
 
+import numpy as np
+
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -17,3 +19,8 @@ def duration(seconds: float) -> str:
 
 def megabytes(size: float) -> str:
     return f"{size / 1e6:,.0f}"
+
+
+def spread(values: np.ndarray) -> str:
+    """The median, with the least and the greatest."""
+    return f"{np.median(values):.3g} [{values.min():.3g}, {values.max():.3g}]"

@@ -1,9 +1,11 @@
 """The same networks in PyTorch, with their inputs ready on the device.
 
 "authors" is the set-up of the papers' code. "eager" adds channels last and fused Adam, and
-"compiled" adds torch.compile to those.
+"compiled" adds torch.compile to those. On a GPU it also replays whole steps, the optimiser
+included, from a CUDA graph.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +16,7 @@ from benchmarks.measure import Work
 
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _CHANNELS = [64, 128, 256, 512, 512]
+_STEPS_BEFORE_CAPTURE = 3
 
 
 def cnn(
@@ -43,7 +46,7 @@ def cnn(
         return torch.autograd.grad(forward(x).sum(), x)[0].abs().sum(0)
 
     step = torch.no_grad()(forward) if activity == "inference" else saliency
-    return _over(step, [images] * steps)
+    return _over(step, [images] * steps, mode)
 
 
 def perceptron(name: str, batch: int, steps: int, mode: str) -> Work:
@@ -76,26 +79,53 @@ def _convolutional(dimensions: int) -> Any:
 
 
 def _training(model: nn.Module, loss: Callable[[Any], Any], batches: list[Any], mode: str) -> Work:
-    optimiser = torch.optim.Adam(model.parameters(), 1e-3, fused=mode != "authors")
-    with_graphs = "reduce-overhead" if _DEVICE == "cuda" else None
-    function = torch.compile(loss, mode=with_graphs) if mode == "compiled" else loss
+    optimiser = torch.optim.Adam(
+        model.parameters(), 1e-3, fused=mode != "authors", capturable=_DEVICE == "cuda"
+    )
+    function = torch.compile(loss) if mode == "compiled" else loss
 
     def step(batch: Any) -> None:
         optimiser.zero_grad()
         function(batch).backward()
         optimiser.step()
 
-    return _over(step, batches)
+    return _over(step, batches, mode)
 
 
-def _over(step: Callable[[Any], Any], batches: list[Any]) -> Work:
+def _over(step: Callable[[Any], Any], batches: list[Any], mode: str) -> Work:
     torch.set_flush_denormal(True)
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high" if _DEVICE == "cuda" else "highest")  # TF32, as ours.
+    if _DEVICE == "cuda" and mode == "compiled":
+        return _from_graph(step, batches)
 
     def work() -> None:
         for batch in batches:
             step(batch)
         getattr(torch, _DEVICE).synchronize()
+
+    return work
+
+
+def _from_graph(step: Callable[[Any], Any], batches: list[Any]) -> Work:
+    torch.cuda.synchronize()
+    torch.cuda.set_stream(stream := torch.cuda.Stream())  # The default one cannot be captured.
+    with torch.compiler.set_stance("force_eager"):
+        step(batches[0])  # cuDNN times its kernels now, before others compile on the same card.
+    torch.cuda.synchronize()
+    torch.cuda.empty_cache()
+
+    @functools.cache
+    def graph() -> torch.cuda.CUDAGraph:
+        for _ in range(_STEPS_BEFORE_CAPTURE):
+            step(batches[0])
+        with torch.cuda.graph(captured := torch.cuda.CUDAGraph(), stream=stream):
+            for batch in batches:
+                step(batch)
+        return captured
+
+    def work() -> None:
+        graph().replay()
+        torch.cuda.synchronize()
 
     return work
