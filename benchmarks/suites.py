@@ -60,7 +60,8 @@ def training() -> None:
     shared = ("training", 2, 100, "float32", 256, 1)
     authors = Case("torch_networks.cnn", (*shared, "authors"), keeps_memory=False)
     ours = Case("networks.cnn", (*shared, True), keeps_memory=False)
-    compare("the first row, default allocator", ours, {"PyTorch, as the authors run it": authors})
+    name = "2d training, N = 100, float32, 1 × 256 examples, default allocator"
+    compare(name, ours, {"PyTorch, as the authors run it": authors})
     for size in (100, 300):
         compare_cnn("training", 1, size, "float32", 256, 4)
 

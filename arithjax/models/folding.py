@@ -39,15 +39,23 @@ def folded_block(
 ) -> jax.Array:
     """Convolution, ReLU and max pooling, as (batch, *pooled space, features)."""
     q = np.stack(corners(_patch_terms(field)))
-    tables = _einsum("...k,kf->...f", q, kernel.reshape(-1, len(bias)))
-    num_corners, num_terms, rows, *rest = tables.shape
-    tables = tables.reshape(num_corners, num_terms, -1, len(bias))
-    tables += jnp.pad(bias[None], [(num_terms - 1, 0), (0, 0)])[None, :, None]  # It joins u = 1.
+    num_corners, num_terms, rows, *columns, _ = q.shape
+    bias_tap = np.zeros_like(q[..., :1])
+    bias_tap[:, -1] = 1  # The bias is one more tap, which only the term u = 1 has.
+    weights = jnp.vstack([kernel.reshape(-1, len(bias)), bias])
+    tables = _product(np.concatenate([q, bias_tap], -1).reshape(-1, len(weights)), weights)
     before, own, after = _neighbours(field.z)
     upper, lower = slice(0, 2 * rows, 2), slice(1, 2 * rows, 2)
     near = [before[:, upper], own[:, upper], own[:, lower], after[:, lower]]
     pooled = pooled_sums(near, tables.reshape(num_corners, num_terms, rows, -1), dtype)
-    return pooled.reshape(len(field.z), rows, *rest)
+    return pooled.reshape(len(field.z), rows, *columns, len(bias))
+
+
+def _product(constant: np.ndarray, weights: jax.Array) -> jax.Array:
+    """JAX's own rule for this product's gradient would transpose the large factor at each step."""
+    times = functools.partial(jnp.matmul, precision="highest")
+    product = jax.custom_gradient(lambda w: (times(constant, w), lambda g: times(constant.T, g)))
+    return product(weights)
 
 
 def _neighbours(z: jax.Array) -> list[jax.Array]:

@@ -1,6 +1,7 @@
 """The folded block's kernel: the largest of 0 and each corner's Σₜ u[t]·T[t], and its gradient."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 
 import jax
@@ -16,6 +17,8 @@ from arithjax.models.pooling import first_largest
 _PARTS = 4
 # A sum over two separate axes stays one loop in each GPU thread, here with its loads in eights.
 _HALVES, _RUN = 2, 8
+# The CPU adds this many examples in its registers. Longer runs gain nothing, and compile slowly.
+_CPU_RUN = 32
 
 
 def pooled_sums(near: Sequence[jax.Array], tables: jax.Array, dtype: DTypeLike) -> jax.Array:
@@ -25,7 +28,7 @@ def pooled_sums(near: Sequence[jax.Array], tables: jax.Array, dtype: DTypeLike) 
         near: z at the rows 2i − 1, 2i, 2i + 1 and 2i + 2 about window i, each (batch, rows).
         tables: (corners, 4, rows, entries), with the windows' upper corners first.
     """
-    near = stored(list(near))
+    near, on_cpu = stored(list(near)), jax.default_backend() == "cpu"
 
     @jax.custom_gradient
     def pool(tables: jax.Array) -> tuple[jax.Array, Callable[[jax.Array], jax.Array]]:
@@ -35,14 +38,14 @@ def pooled_sums(near: Sequence[jax.Array], tables: jax.Array, dtype: DTypeLike) 
             # The winners are found again, since a kernel with two results would not share tables.
             again, g = stored((near, g))
             winner = stored(_in_parts(lambda z: first_largest(_candidates(z, tables))[1], again))
-            on_cpu = jax.default_backend() == "cpu"
-            slopes = (_by_products if on_cpu else _by_one_pass)(again, winner, g, len(tables))
+            slopes = (_by_runs if on_cpu else _by_one_pass)(again, winner, g, len(tables))
             return slopes.reshape(tables.shape)
 
         def largest(z: Sequence[jax.Array]) -> jax.Array:
             return first_largest(_candidates(z, tables))[0].astype(dtype)
 
-        return stored(_in_parts(largest, near)), backward
+        # On the CPU this joins the next block's first pass.
+        return (largest(near) if on_cpu else stored(_in_parts(largest, near))), backward
 
     return pool(tables)
 
@@ -69,37 +72,40 @@ def _in_parts(
     return jnp.concatenate([function(part) for part in parts])
 
 
-def _won(winner: jax.Array, g: jax.Array, corner: int) -> jax.Array:
-    return jnp.where(winner == corner + 1, g, 0).astype(jnp.float32)
-
-
-def _by_products(
+def _by_runs(
     near: Sequence[jax.Array], winner: jax.Array, g: jax.Array, num_corners: int
 ) -> jax.Array:
-    """Each corner's Σ u·g over the examples that it won, as a matrix product for each row."""
-    slopes = []
-    for corner, u in enumerate(_corner_terms(near, num_corners)):
-        u_by_row = row_major(jnp.stack(u).transpose(2, 0, 1))
-        won_by_row = row_major(_won(winner, g, corner).swapaxes(0, 1))
-        slopes.append((u_by_row @ won_by_row).swapaxes(0, 1))
-    return jnp.stack(slopes)
+    """Each corner's Σ u·g over the examples that it won, written out for a run of examples."""
+    u = jnp.stack([jnp.stack(terms) for terms in _corner_terms(near, num_corners)])
+    u = stored(row_major(u.transpose(2, 3, 0, 1)[..., None]))  # (batch, rows, corners, 4, 1)
+    corner = np.arange(1, num_corners + 1, dtype=winner.dtype).reshape(1, 1, -1, 1, 1)
+    run = min(_CPU_RUN, len(g))
+    winner, g = (jnp.expand_dims(x, (2, 3)) for x in (winner, g))
+    examples = zip(*(jnp.unstack(_grouped(x, run), axis=1) for x in (u, winner, g)), strict=True)
+    sums = functools.reduce(jnp.add, (u * _won(winner, g, corner) for u, winner, g in examples))
+    return functools.reduce(jnp.add, jnp.unstack(stored(row_major(sums)))).transpose(1, 2, 0, 3)
 
 
 def _by_one_pass(
     near: Sequence[jax.Array], winner: jax.Array, g: jax.Array, num_corners: int
 ) -> jax.Array:
-    """The same sums in one reduction, which reads ``g`` once and stores no masked copy of it."""
-
-    def grouped(x: jax.Array) -> jax.Array:
-        padding = [(0, -len(x) % (_HALVES * _RUN)), *[(0, 0)] * (x.ndim - 1)]
-        return jnp.pad(x, padding).reshape(-1, _HALVES, _RUN, *x.shape[1:])
-
-    winner, g, *near = map(grouped, (winner, g, *near))
+    """The same sums in one reduction with many results, which only a GPU makes one kernel of."""
+    winner, g, *near = (_grouped(x, _HALVES, _RUN) for x in (winner, g, *near))
     terms = [
         z[..., None] * _won(winner, g, corner)
-        for corner, u in enumerate(_corner_terms(near, num_corners))
+        for corner, u in enumerate(_corner_terms(near, num_corners), 1)
         for z in u
     ]
     zeros = [np.float32(0)] * len(terms)
     sums = lax.reduce(terms, zeros, lambda a, b: jax.tree.map(jnp.add, a, b), (0, 2))
     return jnp.stack(sums).sum(1)
+
+
+def _won(winner: jax.Array, g: jax.Array, candidate: int | np.ndarray) -> jax.Array:
+    return jnp.where(winner == candidate, g, 0).astype(jnp.float32)
+
+
+def _grouped(x: jax.Array, *sizes: int) -> jax.Array:
+    """Split the batch into (groups, *sizes), and fill the last group with zeros."""
+    padding = [(0, -len(x) % math.prod(sizes)), *[(0, 0)] * (x.ndim - 1)]
+    return jnp.pad(x, padding).reshape(-1, *sizes, *x.shape[1:])

@@ -68,7 +68,7 @@ class TunedBlock(nn.Module):
 
         sign = jnp.where(scale < 0, -1.0, 1.0)
         signed_kernel = _by_channel(sign, kernel) * kernel
-        y = _convolve(x.astype(self.dtype), signed_kernel.astype(self.dtype))
+        y = _convolve(x.astype(self.dtype), signed_kernel.astype(self.dtype), whole=train)
         pooled, (mean, square) = max_pool(y), window_moments(y)
         if train:  # Or XLA would pool in a second pass, once the moments are known.
             pooled = stored(pooled)
@@ -81,11 +81,14 @@ def _by_channel(values: jax.Array, like: jax.Array) -> jax.Array:
     return jnp.broadcast_to(values, like.shape)
 
 
-def _convolve(x: jax.Array, kernel: jax.Array) -> jax.Array:
+def _convolve(x: jax.Array, kernel: jax.Array, whole: bool) -> jax.Array:
+    """Unless it must be ``whole``, the result may lack an odd last entry, which pooling drops."""
     if jax.default_backend() == "cpu":
         # Always in float32: in bfloat16 the transforms would lose ten times more than rounding.
-        convolve = convolve_by_patches if x.shape[-1] < _MANY_CHANNELS else winograd_convolve
-        return convolve(x.astype(jnp.float32), kernel.astype(jnp.float32))
+        x, kernel = x.astype(jnp.float32), kernel.astype(jnp.float32)
+        if x.shape[-1] < _MANY_CHANNELS:
+            return convolve_by_patches(x, kernel)
+        return winograd_convolve(x, kernel, [n if whole else n - n % 2 for n in x.shape[1:-1]])
     kernel = row_major(kernel)  # Or cuDNN's layout would spread to the optimiser's arrays.
     space = "XYZ"[: x.ndim - 2]
     layout = (f"N{space}C", f"{space}IO", f"N{space}C")

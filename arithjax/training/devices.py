@@ -15,6 +15,7 @@ from arithjax.training.allocator import return_large_blocks
 
 DEVICE_AXIS = "devices"
 _MOST_STRANDED_COPIES = 7
+_CPU_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # XLA stops at 256 bits, even with AVX-512.
 
 
 def replicate(tree: Any) -> Any:
@@ -35,8 +36,9 @@ def compile_for_all_devices(
         out_axes=None,
         donate_argnums=donate,
     )
-    compiled = mapped.lower(*example_args, devices).compile()
-    if jax.default_backend() == "cpu":  # An accelerator reports a lack of memory itself.
+    on_cpu = jax.default_backend() == "cpu"
+    compiled = mapped.lower(*example_args, devices).compile(_CPU_OPTIONS if on_cpu else None)
+    if on_cpu:  # An accelerator reports a lack of memory itself.
         needed = compiled.memory_analysis().temp_size_in_bytes * jax.local_device_count()
         require_memory(needed, "One batch", "Lower batch_size or num_primes.")
         if _MOST_STRANDED_COPIES * needed > psutil.virtual_memory().total:

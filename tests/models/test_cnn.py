@@ -9,6 +9,7 @@ from arithjax import twist_field
 from arithjax.models.cnn import ConvNet, PlainBlock
 from arithjax.models.dropout import GlobalDropout
 from arithjax.models.pooling import max_pool
+from arithjax.models.tiles import Tiling, from_points, to_points
 from arithjax.models.tuned_block import TunedBlock
 from arithjax.models.winograd import winograd_convolve
 from tests.models.blocks import (
@@ -35,7 +36,8 @@ def test_the_tuned_block_equals_the_plain_one(backend, x, train):
 def test_a_large_batch_goes_through_winograd_in_parts(monkeypatch):
     monkeypatch.setattr("arithjax.models.winograd._MOST_OUTPUTS", 1000)
     x = normal(6, 7, 5, 8)
-    assert "scan" in str(jax.make_jaxpr(winograd_convolve)(x, normal(3, 3, 8, 12)))
+    program = jax.make_jaxpr(lambda x: winograd_convolve(x, normal(3, 3, 8, 12), (7, 5)))(x)
+    assert "scan" in str(program)
     assert_equals_plain_block(x, train=True)
 
 
@@ -89,13 +91,27 @@ def test_the_architecture_is_that_of_the_papers_tables(shape, taps):
     assert (logits.shape, logits.dtype) == ((1, 1), jnp.float32)
 
 
+@pytest.mark.parametrize("even", [False, True])
 @pytest.mark.parametrize("space", [(2, 3), (4, 5), (6, 18), (7, 50), (37,)])
-def test_winograd_equals_direct_correlation(strict, space):
+def test_winograd_equals_direct_correlation(strict, space, even):
     x, kernel = normal(1, *space, 3), normal(*[3] * len(space), 3, 1, seed=1)
+    kept = [size - size % 2 if even else size for size in space]
     expected = sum(
         signal.correlate(x[0, ..., c].astype(float), kernel[..., c, 0], "same") for c in range(3)
     )
-    assert relative_error(jax.jit(winograd_convolve)(x, kernel)[0, ..., 0], expected) < 1e-5
+    found = jax.jit(lambda x: winograd_convolve(x, kernel, kept))(x)[0, ..., 0]
+    assert relative_error(found, expected[*map(slice, kept)]) < 1e-5
+
+
+def test_the_maps_to_and_from_points_are_transposes(strict):
+    tilings = [
+        Tiling(np.array(normal(5, 4)), size=7, num_tiles=4, stride=2, margin=1),
+        Tiling(np.array(normal(2, 7, seed=1)), size=9, num_tiles=2, stride=3),
+    ]
+    x, values = normal(2, 7, 9, 3, seed=2), normal(5, 2, 2, 4, 2, 3, seed=3)
+    assert np.vdot(to_points(tilings, x), values) == pytest.approx(
+        np.vdot(x, from_points(tilings, values)), rel=1e-4
+    )
 
 
 def test_pooling_breaks_ties_as_flax_does(strict):

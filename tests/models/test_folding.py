@@ -46,7 +46,7 @@ def twists_with_ties():
 
 FIELDS = {
     "even": lambda: random_field(16, 6, 8, 2),
-    "odd": lambda: random_field(19, 7, 5, 3),
+    "odd": lambda: random_field(37, 7, 5, 3),
     "1d": lambda: random_field(1, 25, 1),
     "ties": twists_with_ties,
 }
