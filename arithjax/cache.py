@@ -32,8 +32,7 @@ def cached(name: str, recipe: Any, sources: Iterable[str], build: Callable[[], A
     The entry's key is the ``recipe`` and the text of the ``sources``, which are patterns for files
     in the package. So editing the mathematics never brings back stale data.
     """
-    files = sorted(file for pattern in sources for file in Path(__file__).parent.glob(pattern))
-    code = [file.read_text(encoding="utf-8") for file in files]
+    code = [file.read_text(encoding="utf-8") for pattern in sources for file in _matching(pattern)]
     key = hashlib.sha256(json.dumps([recipe, code], default=str).encode()).hexdigest()[:20]
     path = cache_folder() / f"data-v{FORMAT_VERSION}" / f"{name}-{key}.npz"
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where it may not look.)
@@ -56,6 +55,15 @@ def cached(name: str, recipe: Any, sources: Iterable[str], build: Callable[[], A
     except OSError as error:
         logger.warning("The data is not cached: %s. Set ARITHJAX_CACHE_DIR to move it.", error)
     return arrays
+
+
+def _matching(pattern: str) -> list[Path]:
+    if files := sorted(Path(__file__).parent.glob(pattern)):
+        return files
+    raise LookupError(
+        f"The cache's source pattern {pattern} matches no file of the package, so edits would go "
+        "unnoticed. Point it at the code's new place."
+    )
 
 
 def keep_compiled_programs() -> None:

@@ -48,6 +48,11 @@ def test_changed_code_changes_the_key(folder):
     assert values == [0, 1, 0]
 
 
+def test_a_source_pattern_that_matches_no_file_is_refused():
+    with pytest.raises(LookupError, match=r"moved/\*\.py matches no file"):
+        cache.cached("x", 0, ["cli.py", "moved/*.py"], dict)
+
+
 @pytest.mark.parametrize(
     "damage", [lambda b: b[:100], lambda b: b"", lambda b: b[:-3000] + b"\xff" * 9 + b[-2991:]]
 )
