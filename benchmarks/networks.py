@@ -8,8 +8,8 @@ import numpy as np
 import optax
 
 from arithjax.configs import traces1d, twist2d
-from arithjax.curves.sato_tate import sato_tate_traces
 from arithjax.experiments.learners import make_learner
+from arithjax.lfunctions.sato_tate import sato_tate_traces
 from arithjax.models import mlp
 from arithjax.training.devices import replicate
 from arithjax.training.evaluation import make_predictor, make_saliency

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import tensorflow_datasets as tfds
 
-from arithjax.curves.characters import character_values
-from arithjax.curves.twists import normalise_traces, twist
+from arithjax.lfunctions.characters import character_values
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.twists import twist
 
 
 class TwistField(tfds.features.Tensor):
@@ -29,4 +30,4 @@ class TwistField(tfds.features.Tensor):
         return tf.ensure_shape(field, self.shape)
 
     def _field(self, traces: np.ndarray) -> np.ndarray:
-        return twist(normalise_traces(traces), self._characters)
+        return twist(ELLIPTIC.normalise(traces), self._characters)

@@ -13,8 +13,8 @@ _MIN_PRIMES_OF_A_CURVE = 100
 def identify_traces(args: argparse.Namespace) -> None:
     from arithjax.cache import keep_compiled_programs
     from arithjax.curves import cremona
-    from arithjax.curves.converse import identify
     from arithjax.curves.traces import frobenius_traces
+    from arithjax.lfunctions.converse import identify
     from arithjax.readers.curve_files import read_curves
 
     keep_compiled_programs()

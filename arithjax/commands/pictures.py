@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from arithjax.curves.cremona import Curves, cremona_curves
-from arithjax.curves.images import family_image, twist_image
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError, check_count
+from arithjax.lfunctions.images import family_image, twist_image
 from arithjax.readers.curve_files import parse_argument
 
 _MAX_TWIST_SIZE = 4096

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from arithjax.curves.hasse import hasse_bounds
-from arithjax.curves.primes import first_primes
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.primes import first_primes
 from arithjax.readers.curve_files import read_curves
 from arithjax.readers.series_files import read_series_file
 
@@ -29,7 +29,7 @@ def traces(args: argparse.Namespace) -> None:
             "has five coefficients, or two."
         )
     _print_rows(["label"], [[f"a_{p}" for p in primes]])
-    size, bound = _TRACES_PER_BATCH // len(primes), int(hasse_bounds(len(primes))[-1])
+    size, bound = _TRACES_PER_BATCH // len(primes), int(ELLIPTIC.bounds(len(primes))[-1])
     # Each trace's cell, padded with zero bytes, at the trace's own index.
     cells = np.array([f",{a}" for a in (*range(bound + 1), *range(-bound, 0))], bytes)
     for start in range(0, len(labels), size):

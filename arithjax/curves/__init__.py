@@ -1,1 +1,1 @@
-"""Elliptic curves over Q: tables, Frobenius traces, characters, null models and twists."""
+"""What is particular to elliptic curves: their tables, traces, isogenies and invariants."""

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from arithjax.curves.primes import first_primes
+from arithjax.primes import first_primes
 
 _PRIMES_PER_WORD = 32
 _MAX_PARITY_PRIMES = 128

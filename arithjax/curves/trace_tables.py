@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from arithjax.curves.primes import conrey_generator, powers_mod
+from arithjax.primes import conrey_generator, powers_mod
 
 # A sum of MAX_BYTES products of a byte and a residue must fit int32.
 MAX_PRIME = 2**15

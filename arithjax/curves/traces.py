@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from arithjax.curves import trace_tables
-from arithjax.curves.primes import first_primes
 from arithjax.curves.weierstrass import Invariants, as_models, invariants
 from arithjax.pari import pari
+from arithjax.primes import first_primes
 
 # The costs that choose the method, in PARI calls: compiling the look-up, and a table per unit of p.
 _COMPILE_COST = 50_000

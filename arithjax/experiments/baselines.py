@@ -9,11 +9,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import precision_recall_curve
 
 from arithjax.curves.congruences import residue_shares
-from arithjax.curves.converse.identify import identify_traces
-from arithjax.curves.hasse import hasse_bounds
-from arithjax.curves.primes import first_primes
-from arithjax.curves.twists import normalise_traces
 from arithjax.experiments.leakage import look_up
+from arithjax.lfunctions.converse.identify import identify_traces
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.primes import first_primes
 from arithjax.training.task import Examples
 
 # From the training split, the test rows and a seed, to a logit for each test row.
@@ -53,7 +52,7 @@ def boosted_trees(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:
 
 def converse_theorem(train: Examples, rows: np.ndarray, seed: int) -> np.ndarray:
     """A curve is whatever satisfies a functional equation. Nothing is fitted, or looked up."""
-    is_inside = (abs(rows) <= hasse_bounds(rows.shape[1])).all(1)
+    is_inside = (abs(rows) <= ELLIPTIC.bounds(rows.shape[1])).all(1)
     logits = np.full(len(rows), -1.0)
     results = identify_traces(rows[is_inside], labels=False)
     logits[is_inside] = [1 if result.verdict == "modular" else -1 for result in results]
@@ -80,7 +79,9 @@ def _tree_features(traces: jax.Array) -> jax.Array:
 
     def features(row: jax.Array) -> jax.Array:
         shares = [residue_shares(row[None], modulus)[0] for modulus in _TREE_MODULI]
-        mestre_nagao = jnp.cumsum(normalise_traces(row) * weights)[np.array(ends)]  # Σ a_p·log(p)/p
+        mestre_nagao = jnp.cumsum(ELLIPTIC.normalise(row) * weights)[
+            np.array(ends)
+        ]  # Σ a_p·log(p)/p
         return jnp.concatenate([*shares, mestre_nagao, row[:_TREE_TRACES].astype(jnp.float32)])
 
     return jax.lax.map(features, traces, batch_size=_ROWS_PER_CALL)

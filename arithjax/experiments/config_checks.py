@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 from ml_collections import ConfigDict
 
-from arithjax.curves.characters import MAX_CHARACTERS
 from arithjax.curves.cremona import MAX_CONDUCTOR
-from arithjax.curves.null_models import NULL_MODELS
 from arithjax.errors import InputError
 from arithjax.experiments.curve_data import conductor_ranges
 from arithjax.experiments.own_models import BUILT_IN_MODELS, OWN_MODELS
@@ -17,6 +15,8 @@ from arithjax.experiments.protocols import ARMS
 from arithjax.experiments.splits import SPLIT_UNITS
 from arithjax.experiments.weights.data import SPLITS
 from arithjax.experiments.weights.rows import select_rows
+from arithjax.lfunctions.characters import MAX_CHARACTERS
+from arithjax.lfunctions.null_models import NULL_MODELS
 
 
 class _Rule(NamedTuple):

@@ -13,15 +13,16 @@ from ml_collections import ConfigDict
 
 from arithjax.cache import Arrays, cached
 from arithjax.curves.cremona import Curves, concatenate, cremona_curves
-from arithjax.curves.null_models import NULL_MODELS
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
 from arithjax.experiments.leakage import shares_with
 from arithjax.experiments.splits import sample_families, split_masks
+from arithjax.lfunctions.null_models import NULL_MODELS
 from arithjax.training.task import Examples
 
 _SOURCES = (
-    *(f"curves/{name}.py" for name in ("cremona", "primes", "trace*", "weierstrass")),
+    *(f"curves/{name}.py" for name in ("cremona", "trace*", "weierstrass")),
+    "primes.py",
     "experiments/curve_data.py",
     "experiments/splits.py",
 )

@@ -12,11 +12,11 @@ import numpy as np
 
 from arithjax.cache import cached
 from arithjax.curves.congruences import least_discriminant, residue_shares
-from arithjax.curves.dirichlet_series import smoothed_sums
-from arithjax.curves.twists import normalise_traces
+from arithjax.lfunctions.dirichlet_series import smoothed_sums
+from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.training.progress import progress_bar
 
-_SOURCES = ("curves/*.py", "experiments/features.py")
+_SOURCES = ("primes.py", "curves/*.py", "lfunctions/*.py", "experiments/features.py")
 _ROWS_PER_CALL = 256
 
 
@@ -33,7 +33,7 @@ class Features:
 
     def groups(self, traces: jax.Array) -> dict[str, jax.Array]:
         """Each group as (curves, features), with values of order 1. The sums come last."""
-        groups = {"leading traces": 2 * normalise_traces(traces)[:, : self.leading_traces]}
+        groups = {"leading traces": 2 * ELLIPTIC.normalise(traces)[:, : self.leading_traces]}
         groups |= {f"residues mod {m}": residue_shares(traces, m) for m in self.moduli}
         if self.max_discriminant:
             size, witnesses = least_discriminant(traces, self.max_discriminant)

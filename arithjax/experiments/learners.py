@@ -10,11 +10,11 @@ import numpy as np
 import optax
 from ml_collections import ConfigDict
 
-from arithjax.curves.characters import character_values
-from arithjax.curves.hasse import hasse_bounds
-from arithjax.curves.twists import normalise_traces, twist
 from arithjax.experiments.features import Features
 from arithjax.experiments.own_models import OWN_MODELS
+from arithjax.lfunctions.characters import character_values
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.twists import twist
 from arithjax.models.affine_field import AffineField, fold_if_affine
 from arithjax.models.cnn import ConvNet
 from arithjax.models.compact import CompactNet
@@ -91,7 +91,7 @@ def make_learner(config: ConfigDict, num_examples: int) -> Learner:
 
     if config.model in OWN_MODELS:
         model, adam = OWN_MODELS[config.model](config, outputs), optax.adam(config.learning_rate)
-        return Learner(Task(model, normalise_traces, objective, adam), schedule)
+        return Learner(Task(model, ELLIPTIC.normalise, objective, adam), schedule)
 
     cnn = ConvNet(
         outputs=outputs,
@@ -120,13 +120,13 @@ def _cnn_inputs(config: ConfigDict) -> Callable[[jax.Array], AffineField | jax.A
         # The 1d input is the field's first column: R under the trivial character.
         return twist(z, chi)[..., 0] if config.model == "traces1d" else twist(z, chi)
 
-    inputs = fold_if_affine(field, normalise_traces(_probe_traces(size)))
-    return lambda traces: inputs(normalise_traces(traces))
+    inputs = fold_if_affine(field, ELLIPTIC.normalise(_probe_traces(size)))
+    return lambda traces: inputs(ELLIPTIC.normalise(traces))
 
 
 def _probe_traces(size: int) -> np.ndarray:
     """Rows with each prime's extreme traces, as rounded fakes have them, and random others."""
-    extremes = hasse_bounds(size) + 1
+    extremes = ELLIPTIC.bounds(size) + 1
     others = np.random.default_rng(0).integers(-extremes, extremes + 1, (_RANDOM_PROBES, size))
     return np.vstack([extremes, -extremes, others])
 

@@ -8,12 +8,12 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from arithjax.curves.hasse import checked_traces
 from arithjax.errors import InputError
 from arithjax.experiments import run_folder
 from arithjax.experiments.curve_data import conductor_ranges
 from arithjax.experiments.learners import make_learner
 from arithjax.experiments.own_models import BUILT_IN_MODELS, OWN_MODELS
+from arithjax.lfunctions.kind import checked_traces
 from arithjax.training.task import Examples
 from arithjax.training.trainer import trained_variables
 

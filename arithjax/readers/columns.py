@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from arithjax.curves.primes import first_primes
+from arithjax.primes import first_primes
 from arithjax.readers.cells import Cell, Row
 from arithjax.readers.text import LineError
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arithjax.curves.cremona import MAX_CONDUCTOR, models_by_label
-from arithjax.curves.hasse import checked_traces
 from arithjax.curves.weierstrass import as_models, invariants
 from arithjax.errors import InputError
+from arithjax.lfunctions.kind import checked_traces
 from arithjax.readers.cells import split_rows
 from arithjax.readers.layouts import Entry, as_text, interpret
 from arithjax.readers.text import LineError, naming, read_text

@@ -4,7 +4,7 @@ import logging
 import re
 from typing import NamedTuple
 
-from arithjax.curves.primes import first_primes
+from arithjax.primes import first_primes
 from arithjax.rationals import MAX_DIGITS
 from arithjax.readers.cells import Cell, Row
 from arithjax.readers.columns import Columns, Kind, choose_columns, is_header, names_a_model

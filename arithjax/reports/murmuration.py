@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from arithjax.curves.primes import first_primes
+from arithjax.primes import first_primes
 from arithjax.reports.charts import new_figure
 
 

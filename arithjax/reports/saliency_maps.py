@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure, SubFigure
 
-from arithjax.curves.characters import primitive_characters
-from arithjax.curves.primes import first_primes
+from arithjax.lfunctions.characters import primitive_characters
+from arithjax.primes import first_primes
 from arithjax.reports.charts import new_figure
 
 _TICKS = 9

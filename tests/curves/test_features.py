@@ -4,7 +4,7 @@ import pytest
 
 from arithjax import cremona_curves, first_primes, frobenius_traces, sato_tate_traces
 from arithjax.curves.congruences import least_discriminant, residue_shares
-from arithjax.curves.dirichlet_series import (
+from arithjax.lfunctions.dirichlet_series import (
     dirichlet_coefficients,
     num_terms,
     smoothed_sums,

@@ -5,12 +5,12 @@ import pytest
 
 from arithjax import character_values, first_primes
 from arithjax.configs import twist2d
-from arithjax.curves.hasse import hasse_bounds
 from arithjax.experiments import baselines
 from arithjax.experiments.curve_data import against_fakes, discrimination_splits
 from arithjax.experiments.leakage import leakage
 from arithjax.experiments.learners import make_learner, random_phases
 from arithjax.experiments.scores import binary_score, recall_score
+from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.models.affine_field import as_array
 from arithjax.training.task import Examples
 from tests.experiments.small import small_config
@@ -34,7 +34,7 @@ def test_the_sound_protocol_at_full_size(sound):
     assert not any(a & b for a, b in itertools.combinations(sizes, 2))
 
     rows, labels = against_fakes(twist2d.get_config(), sound["test"].traces, "test")
-    assert rows.dtype == np.int16 and (abs(rows) <= hasse_bounds(100)).all()
+    assert rows.dtype == np.int16 and (abs(rows) <= ELLIPTIC.bounds(100)).all()
     assert (labels == 0).sum() / labels.sum() == pytest.approx(500_000 / 64_225, rel=1e-4)
 
 
@@ -52,7 +52,7 @@ def test_the_papers_protocol_at_full_size_leaks():
 
     rows, labels = against_fakes(config, test.traces, "test")
     assert (labels == 0).sum() == 100_000
-    assert (abs(rows[labels == 0]) > hasse_bounds(100)).any(1).mean() == pytest.approx(
+    assert (abs(rows[labels == 0]) > ELLIPTIC.bounds(100)).any(1).mean() == pytest.approx(
         0.107, abs=0.004
     )
 

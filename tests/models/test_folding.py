@@ -10,8 +10,8 @@ from jax.sharding import PartitionSpec
 
 from arithjax import sato_tate_traces, twist_field
 from arithjax.configs import traces1d, twist2d
-from arithjax.curves import twists
 from arithjax.experiments import learners
+from arithjax.lfunctions import twists
 from arithjax.models.affine_field import AffineField, as_array
 from arithjax.models.cnn import PlainBlock
 from arithjax.models.tuned_block import TunedBlock
@@ -94,7 +94,7 @@ def test_an_edited_twist_reaches_the_model(monkeypatch, edited, is_affine):
     monkeypatch.setattr(learners, "twist", edited)
     traces = sato_tate_traces(KEY, 5, 33, within_hasse_bound=False)
     inputs = task_of(twist2d, num_primes=33).make_inputs(traces)
-    expected = edited(twists.normalise_traces(traces), twists.character_values(33, 33))
+    expected = edited(twists.ELLIPTIC.normalise(traces), twists.character_values(33, 33))
     assert isinstance(inputs, AffineField) == is_affine
     np.testing.assert_allclose(as_array(inputs), expected, atol=1e-6)
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 
 from arithjax import character_values, first_primes, primitive_characters
-from arithjax.curves.characters import Character
+from arithjax.lfunctions.characters import Character
 
 
 def test_the_list_is_paris_primitive_characters_in_conrey_order(gp):

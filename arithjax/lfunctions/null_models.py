@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from arithjax.curves.sato_tate import sato_tate_traces
+from arithjax.lfunctions.sato_tate import sato_tate_traces
 
 _ROWS_PER_BATCH = 1024
 

@@ -4,9 +4,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from arithjax.curves.characters import character_values
-from arithjax.curves.hasse import checked_traces
-from arithjax.curves.twists import normalise_traces, twist
+from arithjax.lfunctions.characters import character_values
+from arithjax.lfunctions.kind import ELLIPTIC, checked_traces
+from arithjax.lfunctions.twists import twist
 
 _GREEN = 2**7 - 1
 
@@ -28,6 +28,6 @@ def twist_image(traces: np.ndarray, num_characters: int) -> np.ndarray:
 def _levels(traces: np.ndarray, num_characters: int) -> np.ndarray:
     traces = checked_traces(traces)
     with jax.enable_x64():
-        z = normalise_traces(jnp.asarray(traces), jnp.float64)
+        z = ELLIPTIC.normalise(jnp.asarray(traces), jnp.float64)
         field = np.asarray(twist(z, character_values(traces.shape[1], num_characters)))
     return np.floor((2**8 - 1) * field).astype(np.uint8)

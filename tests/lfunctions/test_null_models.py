@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from arithjax import cremona_curves, first_primes, frobenius_traces, sato_tate_traces
-from arithjax.curves.null_models import NULL_MODELS
+from arithjax.lfunctions.null_models import NULL_MODELS
 
 KEY = jax.random.key(0)
 

@@ -12,8 +12,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from arithjax.curves.converse.grid import Grid, interpolate
-from arithjax.curves.dirichlet_series import dirichlet_coefficients
+from arithjax.lfunctions.converse.grid import Grid, interpolate
+from arithjax.lfunctions.dirichlet_series import dirichlet_coefficients
 
 MIN_CONDUCTOR = 11
 _OFFSETS = np.array([3, 8, 15, 24, 36, 52])

@@ -1,41 +1,33 @@
 """The twist field of section 3.2: a row for each prime and a column for each character."""
 
 import functools
-from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.typing import ArrayLike, DTypeLike
+from jax.typing import ArrayLike
 
-from arithjax.curves.characters import character_values
-from arithjax.curves.primes import first_primes
 from arithjax.errors import InputError
-
-Array = TypeVar("Array", jax.Array, np.ndarray)
+from arithjax.lfunctions.characters import character_values
+from arithjax.lfunctions.kind import ELLIPTIC, Array
 
 
 def twist(z: Array, chi: np.ndarray) -> Array:
-    """R and B for a sequence z (..., primes) under multipliers chi (primes, characters).
+    """The channels R and B, as (..., primes, characters, 2), by equation 3.3.
 
-    Equation 3.3 is X + iY = z_p·χ(p) with z_p = a_p/(2√p). Then R = ½ − ½X and B = ½ − ½Y.
+    ``z`` is (..., primes), and ``chi`` holds the multipliers χ(p) as (primes, characters).
     """
-    twisted = _times(z.real, chi)
-    if np.iscomplexobj(z):
-        twisted += _times(z.imag, 1j * chi)
-    return 0.5 - 0.5 * twisted
+    z, chi = _aligned(z, chi)
+    twisted = z * chi
+    red = 0.5 - 0.5 * twisted.real
+    blue = 0.5 - 0.5 * twisted.imag
+    return z.__array_namespace__().stack([red, blue], axis=-1)
 
 
-def _times(x: Array, chi: np.ndarray) -> Array:
-    """The real and imaginary parts of x_p·χ(p), along a last axis, for real x."""
-    parts = np.stack([chi.real, chi.imag], axis=-1).astype(x.dtype)
-    return x[..., None, None] * parts.reshape(*[1] * (x.ndim - 1), *parts.shape)
-
-
-def normalise_traces(traces: Array, dtype: DTypeLike = np.float32) -> Array:
-    """z_p = a_p/(2√p), which the Hasse bound puts in [−1, 1]."""
-    radii = (2 * np.sqrt(first_primes(traces.shape[-1]))).astype(dtype)
-    return traces.astype(dtype) / radii.reshape(*[1] * (traces.ndim - 1), -1)
+def _aligned(z: Array, chi: np.ndarray) -> tuple[Array, np.ndarray]:
+    """Both as complex arrays of z's precision, with the axes (..., primes, characters)."""
+    dtype = np.result_type(z.dtype, np.complex64)
+    return z.astype(dtype)[..., None], np.expand_dims(chi.astype(dtype), tuple(range(z.ndim - 1)))
 
 
 def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = False) -> jax.Array:
@@ -58,5 +50,5 @@ def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = Fa
 @functools.partial(jax.jit, static_argnums=(1, 2))
 def _twist_field(traces: jax.Array, num_characters: int, normalised: bool) -> jax.Array:
     dtype = jnp.complex64 if jnp.iscomplexobj(traces) else jnp.float32
-    z = traces.astype(dtype) if normalised else normalise_traces(traces, dtype)
+    z = traces.astype(dtype) if normalised else ELLIPTIC.normalise(traces, dtype)
     return twist(z, character_values(traces.shape[-1], num_characters))

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arithjax.curves.primes import (
+from arithjax.errors import check_count
+from arithjax.primes import (
     conrey_generator,
     factorise,
     first_primes,
     powers_mod,
 )
-from arithjax.errors import check_count
 
 MAX_CHARACTERS = 10_000
 

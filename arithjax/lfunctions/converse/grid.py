@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arithjax.curves.dirichlet_series import num_terms
+from arithjax.lfunctions.dirichlet_series import num_terms
 
 STEP = 1 / 32
 _LARGEST_Y = 40  # Beyond it h is below rounding.

@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from arithjax.curves.converse.grid import decidable_conductor
-from arithjax.curves.converse.matches import Match, find_matches
-from arithjax.curves.converse.scan import MIN_CONDUCTOR
 from arithjax.curves.cremona import classes_by_conductor
-from arithjax.curves.hasse import checked_traces
-from arithjax.curves.primes import first_primes
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import check_count
+from arithjax.lfunctions.converse.grid import decidable_conductor
+from arithjax.lfunctions.converse.matches import Match, find_matches
+from arithjax.lfunctions.converse.scan import MIN_CONDUCTOR
+from arithjax.lfunctions.kind import checked_traces
+from arithjax.primes import first_primes
 from arithjax.records import Record
 
 MAX_CONDUCTOR = 10**8

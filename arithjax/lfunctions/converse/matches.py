@@ -6,11 +6,11 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from arithjax.curves.converse import scan
-from arithjax.curves.converse.evidence import examine
-from arithjax.curves.converse.grid import Grid, make_grid
-from arithjax.curves.converse.hypotheses import Hypotheses, is_admissible, list_hypotheses
-from arithjax.curves.primes import first_primes
+from arithjax.lfunctions.converse import scan
+from arithjax.lfunctions.converse.evidence import examine
+from arithjax.lfunctions.converse.grid import Grid, make_grid
+from arithjax.lfunctions.converse.hypotheses import Hypotheses, is_admissible, list_hypotheses
+from arithjax.primes import first_primes
 
 _TERMS_PER_CALL = 2**21
 _TERMS_PER_ROW = 10**8  # Over all of a row's hypotheses: a few seconds' work.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arithjax.curves.characters import primitive_characters
-from arithjax.curves.converse.grid import STEP, Grid, interpolate
+from arithjax.lfunctions.characters import primitive_characters
+from arithjax.lfunctions.converse.grid import STEP, Grid, interpolate
 
 _STRIDE = 4
 _MARGIN = 8  # Grid points past the last one used, for the interpolation.

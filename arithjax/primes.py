@@ -38,6 +38,18 @@ def factorise(n: int) -> dict[int, int]:
     return exponents | ({n: 1} if n > 1 else {})
 
 
+def kronecker_symbols(discriminant: int, primes: np.ndarray) -> np.ndarray:
+    """(D/p) at each prime, by Euler's criterion where p is odd.
+
+    >>> kronecker_symbols(-3, first_primes(5)).tolist()
+    [-1, 0, -1, 1, -1]
+    """
+    at_two = {1: 1, 7: 1, 3: -1, 5: -1}.get(discriminant % 8, 0)
+    return np.array(
+        [at_two if p == 2 else (pow(discriminant, p // 2, p) + 1) % p - 1 for p in primes.tolist()]
+    )
+
+
 @functools.cache
 def conrey_generator(p: int) -> int:
     """The least integer that generates the units modulo every power of the odd prime ``p``."""

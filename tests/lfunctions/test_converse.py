@@ -12,7 +12,7 @@ from arithjax import (
     identify_traces,
     sato_tate_traces,
 )
-from arithjax.curves.converse import identify
+from arithjax.lfunctions.converse import identify
 
 
 def summary(found):

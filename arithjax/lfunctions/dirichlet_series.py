@@ -7,7 +7,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from arithjax.curves.primes import first_primes
+from arithjax.lfunctions.kind import ELLIPTIC, Kind
+from arithjax.primes import first_primes
 
 _SMALLEST_SCALE = 0.5
 _TERMS_PER_SCALE = 4  # At the largest scale the last term has weight e⁻⁴.
@@ -18,16 +19,18 @@ def num_terms(num_primes: int) -> int:
     return int(first_primes(num_primes + 1)[-1]) - 1
 
 
-def dirichlet_coefficients(traces: jax.Array, is_bad: np.ndarray | jax.Array) -> jax.Array:
+def dirichlet_coefficients(
+    traces: jax.Array, is_bad: np.ndarray | jax.Array, kind: Kind = ELLIPTIC
+) -> jax.Array:
     """a_n for n = 1, 2, …, as float32 (terms, curves), from traces (primes, curves).
 
     ``is_bad``, which broadcasts against the traces, marks the primes that divide the conductor.
-    There a_{pᵏ} = a_pᵏ, and elsewhere a_{pᵏ} = a_p·a_{pᵏ⁻¹} − p·a_{pᵏ⁻²}.
+    There a_{pʳ} = a_pʳ, and elsewhere a_{pʳ} = a_p·a_{pʳ⁻¹} − χ(p)·pᵏ⁻¹·a_{pʳ⁻²}.
     """
-    primes = first_primes(len(traces))
+    determinants = kind.determinants(len(traces)).astype(np.float32)
     counts, factors = _prime_power_factors(len(traces))
     a_p = traces.astype(jnp.float32)
-    norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, primes[:, None].astype(np.float32)), a_p.shape)
+    norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, determinants[:, None]), a_p.shape)
     powers = [jnp.ones_like(a_p), a_p]
     for n in counts[1:]:
         powers.append(a_p[:n] * powers[-1][:n] - norms[:n] * powers[-2][:n])

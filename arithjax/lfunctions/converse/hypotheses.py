@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arithjax.curves.dirichlet_series import num_terms
-from arithjax.curves.primes import factorise, first_primes
+from arithjax.lfunctions.dirichlet_series import num_terms
+from arithjax.primes import factorise, first_primes
 
 _LARGEST_EXPONENTS = {2: 8, 3: 5}  # In the conductor of an elliptic curve. Elsewhere it is 2.
 
