@@ -50,6 +50,7 @@ def is_admissible(
         is_known = column < len(primes)
         if exponent > _LARGEST_EXPONENTS.get(p, 2):
             return False
-        if is_known and abs(traces[column]) != (exponent == 1):
+        required_size = 1 if exponent == 1 else 0
+        if is_known and abs(traces[column]) != required_size:
             return False
     return True

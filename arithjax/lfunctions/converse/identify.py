@@ -99,9 +99,9 @@ def _verdict(matches: list[Match], bound: int, wanted: int, num_primes: int) -> 
 
 @functools.lru_cache(maxsize=16)
 def _advice(bound: int, wanted: int, num_primes: int) -> str:
-    excluded = f"No curve of conductor up to {bound:,} has these traces. " * (
-        bound >= MIN_CONDUCTOR
-    )
+    excluded = ""
+    if bound >= MIN_CONDUCTOR:
+        excluded = f"No curve of conductor up to {bound:,} has these traces. "
     if bound >= wanted:
         return excluded + "One of larger conductor may."
     if (needed := primes_needed(wanted)) > num_primes:

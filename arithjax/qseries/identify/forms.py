@@ -126,11 +126,13 @@ def _fit(sample: Sample, space: Space, shift: int, powers: Powers, num_terms: in
     if space.lacks_constant:
         text = sum_text({text: Fraction(1), "1": -Fraction(constant)})
     method = "polynomial in E2, E4, E6" if space.level == 1 else "form of small level"
+    if powers:
+        method = f"eta quotient times a {method}"
+    if space.lacks_constant:
+        method += ", less its constant"
     return Formula(
         sample,
-        "eta quotient times a " * bool(powers)
-        + method
-        + ", less its constant" * space.lacks_constant,
+        method,
         text + definition,
         weight=space.weight + Fraction(sum(powers.values()), 2),
         level=space.level,

@@ -31,7 +31,7 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
     if rate * roots[-1] < _GENTLE:
         return None
     is_steep = bool(rate * roots[-1] > _STEEP)
-    free = ("b", "k", *["alpha"] * (exponent is None))
+    free = ("b", "k", "alpha") if exponent is None else ("b", "k")
     law = Law(
         _log_size,
         _dominant_period(logs - rate * roots, signs),
@@ -39,7 +39,7 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
         _RANGES,
         tuple(free[:count] for count in range(1, len(free) + 1)),
     )
-    if not (fits := fit_law(logs, signs, law, skipped=third * is_steep)):
+    if not (fits := fit_law(logs, signs, law, skipped=third if is_steep else 0)):
         return None
     if fits[0]["b"] * roots[-1] < _GENTLE:
         return None

@@ -121,7 +121,8 @@ def _identify(
 
 def _formulas(sample: Sample, whole: Sample) -> Iterator[Formula]:
     yield from (formula for formula in product_formulas(sample) if formula.is_convincing)
-    for candidate in [sample, whole][: 1 + (whole.stride > 1)]:
+    candidates = [sample, whole] if whole.stride > 1 else [sample]
+    for candidate in candidates:
         # Below x^(2N), a form of level N can absorb one mistyped term: f(τ) + c·f(Nτ).
         levels = range(1, min(MAX_LEVEL, (len(candidate) - 1) // 2) + 1)
         if found := form_formula(candidate, map(spaces_of_level, levels)):

@@ -56,7 +56,7 @@ class Space(NamedTuple):
     def name(self) -> str:
         character = f", ({self.discriminant}/.)" if self.discriminant != 1 else ""
         parts = [f"M_{layer.weight}(Gamma0({self.level}){character})" for layer in self.layers]
-        return " + ".join(f"E2^{j}*" * (j > 0) + part for j, part in enumerate(parts))
+        return " + ".join(f"E2^{j}*{part}" if j > 0 else part for j, part in enumerate(parts))
 
 
 class Echelon(NamedTuple):

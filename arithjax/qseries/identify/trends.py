@@ -81,7 +81,10 @@ def _solve(
 ) -> tuple[Parameters, bool]:
     sharpness = shape.sharpness * min((len(n) / _USUAL_TERMS) ** 0.4, 2.5)
     roots_of_unity, weights = waves(n, law.period), window(len(n), sharpness)
-    cycle = np.hstack([roots_of_unity.real, roots_of_unity.imag][: 1 + (law.period > 2)])
+    if law.period > 2:
+        cycle = np.hstack([roots_of_unity.real, roots_of_unity.imag])
+    else:  # The roots are ±1.
+        cycle = roots_of_unity.real
     trends = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(n)), len(names))[:, 1:]
     # Over a wide range of sizes, only full levelling leaves the window its width.
     levelling = 1 if np.ptp(logs[signs != 0]) > _MAX_LEVELLED_LOG else shape.levelling
