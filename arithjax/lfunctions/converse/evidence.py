@@ -9,13 +9,23 @@ import numpy as np
 from arithjax.lfunctions.characters import primitive_characters
 from arithjax.lfunctions.converse.grid import STEP, Grid, interpolate
 
-_STRIDE = 4
-_MARGIN = 8  # Grid points past the last one used, for the interpolation.
+_STRIDE = 4  # Grid steps between tested points. A choice: fewer test more points, more slowly.
+_MARGIN = 8  # Grid points past the last one used. The interpolation reads 6 ahead.
 _NUM_CHARACTERS = 38  # All primitive ones up to modulus 13, the trivial one first.
-_DECAY_TO_TWIST = 12  # With less, the tail leaves a twisted equation nothing to test.
-_MAX_RANK = 8
+# The least decay (see grid.py) at a twist's centre. With 100 primes the tolerance is 0.002 at 12,
+# and 0.13 at 8, against a typical peak of 0.4 for h. So a lower value adds twists that test little.
+_DECAY_TO_TWIST = 12
+_MAX_RANK = 8  # The last derivative tried. A choice: a higher rank is reported as None.
+# A Taylor coefficient is non-zero if it exceeds this many times its error bound. On 1,037 curves
+# with 100 primes, that ratio is below 0.01 for those that vanish, and above 10⁹ for the first that
+# does not.
 _ZERO_MARGIN = 10
+# The reported residual leaves out points of larger tolerance, where it would only show the missing
+# tail. The value is a choice, and affects no verdict.
 _WELL_KNOWN = 1e-6
+# An error must move the near side by this many tolerances to be sure to show. The far side cancels
+# at most half of that, which leaves 2, and the residual of the true traces cancels at most 1.
+_REACH_MARGIN = 4
 
 
 class Evidence(NamedTuple):
@@ -87,7 +97,7 @@ def _twist_holds(
 
 def _reaches(near: np.ndarray, far: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
     """An error at p moves the residual by y·exp(−p·y), less the same at the far point."""
-    reaches = np.log(near / (4 * np.minimum(tolerances, 1))) / near
+    reaches = np.log(near / (_REACH_MARGIN * np.minimum(tolerances, 1))) / near
     is_one_sided = reaches * (far - near) >= np.log(2 * far / near)
     return reaches.max(1, where=is_one_sided, initial=0)
 

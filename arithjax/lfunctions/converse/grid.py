@@ -8,11 +8,22 @@ import numpy as np
 
 from arithjax.lfunctions.dirichlet_series import num_terms
 
+# In u. A choice: a smaller step costs time, and a larger one needs a larger _ROUNDING.
 STEP = 1 / 32
-_LARGEST_Y = 40  # Beyond it h is below rounding.
-_SMALLEST_DECAY = 4  # Where the last known term has weight e⁻⁴, the tail drowns everything.
-_DECAY_TO_DECIDE = 28  # At 22, noise passes a few times in a million.
-_ROUNDING = 1e-13  # Relative to the sum of absolute values. It covers the interpolation too.
+_LARGEST_Y = 40  # There h is about 40·e⁻⁴⁰ = 2·10⁻¹⁶, which is below rounding.
+# The decay at y is terms·y, so the last known term has weight exp(−decay). With 100 primes, the
+# bound on the tail is 3.7 at a decay of 4, and a typical h peaks at 0.4. A smaller y tests nothing.
+_SMALLEST_DECAY = 4
+_LARGEST_DECAY = 80  # A weight below e⁻⁸⁰ = 2·10⁻³⁵ is far below rounding, and is set to 0.
+_TAIL_REACH = 12  # The tail is summed to this many times the terms. Later weights are below e⁻⁴⁸.
+_TAIL_BLOCKS = 300  # Each takes its first weight, so any number gives a bound, and more tighten it.
+# The least decay at the centre of a conductor that counts as decided. With 100 primes the tolerance
+# there is 3·10⁻¹⁰. At 22 it is 10⁻⁷, and noise passes a few times in a million. The largest
+# decidable conductor falls as the square of this value.
+_DECAY_TO_DECIDE = 28
+# The error of rounding and interpolation, relative to 1 plus the sum of Deligne's bounds on the
+# terms. Midway between grid points, the largest on 1,037 curves with 100 primes is 7·10⁻¹⁴.
+_ROUNDING = 1e-13
 _STENCIL = np.arange(-5, 7)
 _LAGRANGE = np.linalg.inv(np.vander(_STENCIL - 0.5, increasing=True))
 
@@ -44,10 +55,13 @@ def make_grid(num_primes: int) -> Grid:
     terms = num_terms(num_primes)
     ys = np.exp(np.arange(math.log(_SMALLEST_DECAY / terms), math.log(_LARGEST_Y) + STEP, STEP))
     decays = np.outer(ys, np.arange(1, terms + 1))
-    weights = np.exp(-decays, where=decays < 80, out=np.zeros_like(decays)) * ys[:, None]
+    weights = (
+        np.exp(-decays, where=decays < _LARGEST_DECAY, out=np.zeros_like(decays)) * ys[:, None]
+    )
+    end = _TAIL_REACH * terms
     # Deligne's bound is |a_n| ≤ d(n)·√n.
-    bounds = _divisor_counts(12 * terms) * np.sqrt(np.arange(12 * terms))
-    starts = terms + np.unique(np.geomspace(1, 11 * terms - 1, 300).astype(int))
+    bounds = _divisor_counts(end) * np.sqrt(np.arange(end))
+    starts = terms + np.unique(np.geomspace(1, end - terms - 1, _TAIL_BLOCKS).astype(int))
     tails = ys * (np.exp(-np.outer(ys, starts)) @ np.add.reduceat(bounds, starts))
     return Grid(ys, weights, tails + _ROUNDING * (1 + weights @ bounds[1 : terms + 1]))
 

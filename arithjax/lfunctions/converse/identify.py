@@ -18,9 +18,12 @@ from arithjax.lfunctions.kind import checked_traces
 from arithjax.primes import first_primes
 from arithjax.records import Record
 
-MAX_CONDUCTOR = 10**8
+MAX_CONDUCTOR = 10**8  # A choice that limits time and memory.
+# A match at this many times the smallest matching conductor, or more, is ignored. The value is a
+# choice: raising it makes more rows undecided, and lowering it trusts the smallest match more.
 _RIVAL_RATIO = 4
-MAX_PRIMES = 5000  # More than that conductor needs. Later traces are not read.
+_MAX_LISTED = 10  # Conductors named in a note.
+MAX_PRIMES = 5000  # MAX_CONDUCTOR needs 4,633. Later traces are not read.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,7 +91,9 @@ def _verdict(matches: list[Match], bound: int, wanted: int, num_primes: int) -> 
             "modular", max_conductor=bound, note=note, **matches[0]._asdict()
         )
     if matches:
-        conductors = ", ".join(str(n) for n in sorted({match.conductor for match in matches})[:10])
+        conductors = ", ".join(
+            str(n) for n in sorted({match.conductor for match in matches})[:_MAX_LISTED]
+        )
         note = f"The conductors {conductors} all fit. Give more primes."
         return TraceIdentification("undecided", max_conductor=bound, note=note)
     verdict: Any = "no_match_within_bound" if bound >= wanted else "undecided"

@@ -12,8 +12,10 @@ from arithjax.lfunctions.converse.grid import Grid, make_grid
 from arithjax.lfunctions.converse.hypotheses import Hypotheses, is_admissible, list_hypotheses
 from arithjax.primes import first_primes
 
+# These count a_n over hypotheses, and are choices. The first and last trade memory against the
+# overhead of a call. The second limits a row to a few seconds' work, by lowering its bound.
 _TERMS_PER_CALL = 2**21
-_TERMS_PER_ROW = 10**8  # Over all of a row's hypotheses: a few seconds' work.
+_TERMS_PER_ROW = 10**8
 _TERMS_PER_CHUNK = 2**22
 
 
