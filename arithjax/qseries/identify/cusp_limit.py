@@ -15,13 +15,28 @@ from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.trends import Law, fit_law, waves
 
 _METHOD = "growth at the cusp 0"
-_MIN_TERMS = 30
-_MAX_TERMS = 2000
-_MAX_LOG = 200
+_MIN_TERMS = 30  # On the corpus, 16 gives 3 more right weights but 2 more wrong ones.
+_MAX_TERMS = 2000  # A choice that limits the time. Later terms are not read.
+_SKIPPED_TERMS = 4  # The law is asymptotic. A choice: skipping more leaves fewer terms to fit.
+_MAX_LOG = 200  # The terms become floats, which overflow near e⁷⁰⁹. The margin is a choice.
+# How far the fit may move α, since a large α can mimic other growth. The value is a choice, and no
+# limit gives the same counts on the corpus.
 _MAX_EXPONENT = 3
+# The orders c of the roots of unity tried, and how many must blow up. An order that shares a factor
+# with the level may fail. On the corpus, asking for 0, 1, 2 and 3 of them gives 35, 32, 30 and 19
+# right weights, with 11, 4, 4 and 4 wrong ones.
 _ORDERS = (2, 3, 5, 7)
-_LEAST_RATIO, _GREATEST_RATIO = 0.4, 1.6  # To A/cᵏ. At those roots B/t is of like size.
+_LEAST_ORDERS = 2
+# Of the window in that test. A choice: see _USUAL_TERMS in trends.py for the trade.
+_SHARPNESS = 2.5
+# The blow-up over A/cᵏ. It would be 1, but at those roots B/t is of like size. The width is a
+# choice: on the corpus, an upper end of 9 adds 2 right weights and 4 wrong ones, and a lower end of
+# 0.1 adds none.
+_LEAST_RATIO, _GREATEST_RATIO = 0.4, 1.6
+# The law starts at 1 + constant, which must be positive, and a blow-up needs k > 0. The ends are
+# otherwise choices, and a fit that stops at one is refused.
 _RANGES = {"k": (0.1, 60), "constant": (-0.9, 5)}
+_LEAST_SIZE = 1e-3  # Keeps the logarithm finite where a trial law falls to 0 or below.
 
 
 def estimate_from_cusp_limit(sample: Sample, exponent: Fraction | None) -> Estimate | None:
@@ -34,7 +49,7 @@ def estimate_from_cusp_limit(sample: Sample, exponent: Fraction | None) -> Estim
         law = Law(
             _log_size, 1, start, _RANGES, (("k",), ("k", "constant"), ("k", "constant", *free))
         )
-        fits = fit_law(logs, signs, law, skipped=4)
+        fits = fit_law(logs, signs, law, skipped=_SKIPPED_TERMS)
         return [fit["k"] for fit in fits if abs(fits[0]["alpha"] - alpha) <= _MAX_EXPONENT]
 
     if exponent is not None:
@@ -48,10 +63,10 @@ def estimate_from_cusp_limit(sample: Sample, exponent: Fraction | None) -> Estim
 
 
 def _log_size(n: np.ndarray, k: float, alpha: float, constant: float) -> np.ndarray:
-    return np.log(np.maximum(((n + alpha) / n[0]) ** (k - 1) + constant, 1e-3))
+    return np.log(np.maximum(((n + alpha) / n[0]) ** (k - 1) + constant, _LEAST_SIZE))
 
 
 def _blows_up_elsewhere(terms: np.ndarray, weight: float) -> bool:
-    smooth, n = terms * window(len(terms), 2.5), np.arange(len(terms))
+    smooth, n = terms * window(len(terms), _SHARPNESS), np.arange(len(terms))
     ratios = (abs(smooth @ waves(n, order) / smooth.sum()) * order**weight for order in _ORDERS)
-    return sum(_LEAST_RATIO < ratio.mean() < _GREATEST_RATIO for ratio in ratios) >= 2
+    return sum(_LEAST_RATIO < ratio.mean() < _GREATEST_RATIO for ratio in ratios) >= _LEAST_ORDERS

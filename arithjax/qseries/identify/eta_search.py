@@ -12,23 +12,25 @@ import numpy as np
 from flint import fmpz, nmod_mat, nmod_poly
 
 from arithjax.qseries.eta import eta_power
-from arithjax.qseries.identify.sample import Sample
+from arithjax.qseries.identify.sample import LARGE_PRIME_BOUND, Sample
 from arithjax.qseries.identify.spaces import Space, echelon
 
 Quotient = tuple[tuple[int, int], ...]  # The pairs (d, r) of ∏ η(dτ)ʳ.
 Powers = dict[int, Fraction]
 
-MAX_GRID_POWER = 24
+MAX_GRID_POWER = 24  # A choice that reaches Δ = η²⁴. The work grows as its square.
 _GRID = range(-MAX_GRID_POWER, MAX_GRID_POWER + 1)
-_MAX_TERMS = 64
-_GRID_PRIME_BOUND = 2**23  # Sums of that many products are then exact in float64.
+MAX_SEARCH_TERMS = 64  # The longest check. A choice, which the next bound depends on.
+_GRID_PRIME_BOUND = 2**23  # A sum of 64 products is then below 2⁵², and exact in float64.
+_WEIGHT_BOUND = 2**20  # A series outside the space passes a random check about once in this many.
+_MAX_DENOMINATOR = 2**30  # A residue modulo p fixes a fraction with both parts below about √(p/2).
 
 
 @functools.lru_cache(maxsize=8192)
 def checks(space: Space, length: int) -> np.ndarray:
     """Two random checks on the first ``length`` terms, in exact integers."""
     rows, denominator, pivots = echelon(space)
-    weights = np.random.RandomState(0).randint(1, 2**20, (2, length)).astype(object)
+    weights = np.random.RandomState(0).randint(1, _WEIGHT_BOUND, (2, length)).astype(object)
     weights[:, pivots] = 0
     result = denominator * weights
     result[:, pivots] = -weights @ rows[:, :length].T
@@ -39,8 +41,8 @@ class EtaSearch:
     """The searches for one sample. ``check`` is a space's checks, from the first term on."""
 
     def __init__(self, sample: Sample) -> None:
-        self._terms = (sample.terms + [0] * _MAX_TERMS)[:_MAX_TERMS]
-        self._large, self._small = map(sample.prime_below, (2**61, _GRID_PRIME_BOUND))
+        self._terms = (sample.terms + [0] * MAX_SEARCH_TERMS)[:MAX_SEARCH_TERMS]
+        self._large, self._small = map(sample.prime_below, (LARGE_PRIME_BOUND, _GRID_PRIME_BOUND))
         self._polynomials = functools.cache(self._polynomials_in_the_power)
         self._multiples = functools.cache(self._grid_multiples)
 
@@ -51,7 +53,7 @@ class EtaSearch:
         first, second = (nmod_poly(row, prime) for row in values.tolist())
         if (common := first.gcd(second)).degree() > 0:
             for root, _ in common.roots():
-                near = Fraction(int(root), prime).limit_denominator(2**30)
+                near = Fraction(int(root), prime).limit_denominator(_MAX_DENOMINATOR)
                 power = int(root) - Fraction(near.numerator * prime, near.denominator)
                 yield {d: r * power for d, r in base}
 
@@ -85,8 +87,12 @@ class EtaSearch:
         return nmod_mat(columns, prime).transpose()
 
     def _grid_multiples(self, base: Quotient) -> np.ndarray:
-        terms = np.array([0] * _MAX_TERMS + [term % self._small for term in self._terms], float)
-        shifts = terms[_MAX_TERMS - np.subtract.outer(range(_MAX_TERMS), range(_MAX_TERMS))]
+        terms = np.array(
+            [0] * MAX_SEARCH_TERMS + [term % self._small for term in self._terms], float
+        )
+        shifts = terms[
+            MAX_SEARCH_TERMS - np.subtract.outer(range(MAX_SEARCH_TERMS), range(MAX_SEARCH_TERMS))
+        ]
         return _reduce(_inverse_powers(base, self._small) @ shifts, self._small)
 
 
@@ -98,15 +104,16 @@ def _inverse_powers(base: Quotient, prime: int) -> np.ndarray:
         row = nmod_poly([1], prime)
         for d, r in base:
             row = row.mul_low(
-                _eta_modulo(-a * r, prime).compose(nmod_poly([0] * d + [1], prime)), _MAX_TERMS
+                _eta_modulo(-a * r, prime).compose(nmod_poly([0] * d + [1], prime)),
+                MAX_SEARCH_TERMS,
             )
-        rows.append([int(row[n]) for n in range(_MAX_TERMS)])
+        rows.append([int(row[n]) for n in range(MAX_SEARCH_TERMS)])
     return np.array(rows, float)
 
 
 @functools.lru_cache(maxsize=256)
 def _eta_modulo(power: int, prime: int) -> nmod_poly:
-    return nmod_poly(eta_power(power, _MAX_TERMS).polynomial.numer(), prime)
+    return nmod_poly(eta_power(power, MAX_SEARCH_TERMS).polynomial.numer(), prime)
 
 
 def _reduce(values: np.ndarray, prime: int) -> np.ndarray:

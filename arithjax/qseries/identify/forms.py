@@ -7,7 +7,13 @@ import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
 from arithjax.qseries.eta import eta_quotient
-from arithjax.qseries.identify.eta_search import EtaSearch, Powers, Quotient, checks
+from arithjax.qseries.identify.eta_search import (
+    MAX_SEARCH_TERMS,
+    EtaSearch,
+    Powers,
+    Quotient,
+    checks,
+)
 from arithjax.qseries.identify.formula import (
     MIN_SURPLUS,
     Formula,
@@ -21,9 +27,17 @@ from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.spaces import Space, basis, echelon, monomials
 from arithjax.qseries.series import as_fraction, first_difference
 
+# In the model of beats_chance, a false formula passes once in 2³² tries. The levels up to 36 have
+# some 5,800 pairs of a space and a shift, so one of them passes for about one series in 700,000.
+# That rate is a choice.
 _BITS_NEEDED = 32
+# Choosing one of the 49 powers on the grid takes 5.6 bits. The rest is margin.
 _BITS_PER_EXPONENT = 8
-_MAX_GRID_LEVEL = 12  # Above it, only the powers of η(τ)η(Nτ) and of ∏ η(dτ) are tried.
+# A choice that saves time. A space is skipped if this many cannot beat chance.
+_TERMS_TO_SCREEN = 100
+# Above it, only the powers of η(τ)η(Nτ) and of ∏ η(dτ) are tried. This and the next are choices:
+# higher values cover more forms and take longer.
+_MAX_GRID_LEVEL = 12
 _MAX_SHIFT = 2  # Of the form beside an eta quotient, which can itself take up a larger one.
 _ETA: Quotient = ((1, 1),)
 # The bases whose every rational power is tried. At levels 2 and 4 they include θ₂, θ₃ and θ₄.
@@ -79,7 +93,7 @@ def _proposals(
                 break
             for base in _LINES.get(space.level, ()):
                 yield from ((space, shift, g) for g in search.along_a_line(check, base))
-            if check.shape[1] <= 64:
+            if check.shape[1] <= MAX_SEARCH_TERMS:
                 yield from ((space, shift, g) for g in search.on_a_grid(check, _bases(space.level)))
 
 
@@ -90,7 +104,7 @@ def _placements(sample: Sample, space: Space) -> Iterator[tuple[int, np.ndarray]
     rows, _, pivots = echelon(space)
     for shift in pivots:
         start = pivots[-1] + 1 - shift
-        if beats_chance(sample, start, start + 100 * sample.stride, _BITS_NEEDED):
+        if beats_chance(sample, start, start + _TERMS_TO_SCREEN * sample.stride, _BITS_NEEDED):
             yield shift, checks(space, min(rows.shape[1], len(sample) + shift))[:, shift:]
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from arithjax.qseries.identify.sample import Sample
 
+# The fewest non-zero terms that a formula must predict, so that one huge term cannot supply all the
+# bits. The value is a choice: a higher one needs longer series, and a lower one risks coincidences.
 MIN_SURPLUS = 5
 
 
@@ -46,7 +48,11 @@ class Formula(NamedTuple):
 
 
 def beats_chance(sample: Sample, start: int, stop: int, bits_needed: int) -> bool:
-    """Whether predicting these terms would rule out luck. Small terms are easier to hit."""
+    """Whether predicting these terms would rule out luck. Small terms are easier to hit.
+
+    A guess among the integers no larger than a term c hits it about once in 2 + 2·|c| tries. In
+    that rough model, a false formula predicts b bits with probability 2⁻ᵇ.
+    """
     predicted = sample.terms[start + -start % sample.stride : stop : sample.stride]
     bits = itertools.accumulate(math.log2(2 + 2 * abs(term)) for term in predicted)
     return len(predicted) - predicted.count(0) >= MIN_SURPLUS and any(

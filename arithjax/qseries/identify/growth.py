@@ -14,12 +14,35 @@ from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.trends import Law, fit_law, waves
 
 _METHOD = "Rademacher growth"
-_MAX_TERMS = 2000
+_MAX_TERMS = 2000  # A choice that limits the time. Later terms are not read.
+# The longest period tried for C, and how many times it must fit into the terms. Both are choices: a
+# longer period covers more forms, but has more amplitudes to fit. On the corpus, a limit of 1 gives
+# 68 right weights, 4 gives 74, and 12 gives 76.
 _MAX_PERIOD = 12
-_GENTLE, _STEEP = 3, 30  # Values of b·√n at the last term.
-_MAX_EXPONENT = 1.5  # Beyond the polar order that b implies. A larger α only mimics other growth.
+_LEAST_REPEATS = 3
+_PERIOD_SHARPNESS = 1.5  # A choice. From 0 to 3, it gives the same counts on the corpus.
+# The least b·√n at the last term. Growth like nᵖ shows as about 2.6·p, so this turns away series
+# that grow no faster than about n, and saves their fit. The value is a choice: on the corpus, 0
+# gives the same counts, and 10 loses 12 right weights.
+_GENTLE = 3
+# Above this b·√n, growth is steep. A second Rademacher term with half the exponent is then e⁻¹⁵ of
+# the first, or less. On the corpus, 15 loses 7 right weights, and never treating growth as steep
+# gives the quasimodular E₂/Δ a wrong one.
+_STEEP = 30
+# At the starting weight k = 1/2 the law is about exp(b·√n)/√n. The divisor lowers the slope against
+# √n, taken from n/3 to n, by ½·log 3/(1 − 1/√3) = 1.3 over √n. The first guess of b adds that back.
+_RATE_CORRECTION = 1.3
+# How far a fitted |α| may exceed the order of the pole that b implies. A larger α only mimics other
+# growth. On the corpus, 0.5 loses 34 right weights, and no limit gives partitions into squares a
+# weight.
+_MAX_EXPONENT = 1.5
+# Choices that keep the solver finite. A fit that stops at an end is refused, so a weight beyond
+# ±500 is never estimated.
 _RANGES = {"k": (-500, 500), "b": (1e-2, 1e5)}
+# The largest error bar for steep growth, where a true form's fit hardly moves. The value is a
+# choice: on the corpus, 0.02 loses one right weight, and a looser limit gives the same counts.
 _MAX_STEEP_ERROR = 0.05
+_TINY = 1e-300  # Keeps the logarithm finite where the Bessel function underflows.
 
 
 def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate | None:
@@ -35,7 +58,7 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
     law = Law(
         _log_size,
         _dominant_period(logs - rate * roots, signs),
-        {"k": 0.5, "b": rate + 1.3 / roots[-1], "alpha": float(exponent or 0)},
+        {"k": 0.5, "b": rate + _RATE_CORRECTION / roots[-1], "alpha": float(exponent or 0)},
         _RANGES,
         tuple(free[:count] for count in range(1, len(free) + 1)),
     )
@@ -58,12 +81,12 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
 def _log_size(n: np.ndarray, k: float, b: float, alpha: float) -> np.ndarray:
     x = n + alpha
     z = b * np.sqrt(x)
-    return (k - 1) / 2 * np.log(x) + z + np.log(special.ive(abs(1 - k), z) + 1e-300)
+    return (k - 1) / 2 * np.log(x) + z + np.log(special.ive(abs(1 - k), z) + _TINY)
 
 
 def _dominant_period(levelled: np.ndarray, signs: np.ndarray) -> int:
     """The order of the root of unity at which the series is largest."""
     n = np.arange(len(signs) // 4, len(signs))
-    values = signs[n] * np.exp(levelled[n] - levelled[n].max()) * window(len(n), 1.5)
-    periods = range(1, min(_MAX_PERIOD, len(n) // 3) + 1)
+    values = signs[n] * np.exp(levelled[n] - levelled[n].max()) * window(len(n), _PERIOD_SHARPNESS)
+    periods = range(1, min(_MAX_PERIOD, len(n) // _LEAST_REPEATS) + 1)
     return max(periods, key=lambda period: abs(values @ waves(n, period)).max())

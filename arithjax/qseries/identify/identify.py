@@ -25,10 +25,14 @@ CONVENTIONS = (
     "Level N means a law under Γ0(N), or Γ1(N) for a periodic product, with some multiplier "
     "system: η has level 1. With steps of q^(1/b), the level is that of f(bτ)."
 )
-_MIN_TERMS_TO_ESTIMATE = 16  # With fewer, forms of another weight pass the fits.
-# A level that the transformation finds is searched if PARI can do so quickly.
+# With fewer, forms of another weight pass the fits: x² + y² + 10z² gets weight 1 from 12 terms of
+# its theta series, and the McKay–Thompson series 11A gets weight 2 from 14.
+_MIN_TERMS_TO_ESTIMATE = 16
+# A level that the transformation finds is searched if PARI can do so quickly. These limits are
+# choices: higher ones confirm more estimates, and take longer.
 _MAX_GUIDED_STURM_BOUND = 70
 _MAX_GUIDED_STURM_BOUND_OTHERWISE = 20  # For weight 1 and half-integral weight.
+_LEAST_REPORTED_ERROR = 1e-6  # The estimate is rounded to six decimals.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -183,7 +187,7 @@ def _estimated(estimate: Estimate, sample: Sample, skipped: Fraction) -> SeriesI
         leading_exponent=None if exponent is None else str(exponent * sample.scale - skipped),
         method=estimate.method,
         weight_estimate=round(estimate.value, 6) + 0.0,
-        weight_error=float(f"{max(estimate.error, 1e-6):.2g}"),
+        weight_error=float(f"{max(estimate.error, _LEAST_REPORTED_ERROR):.2g}"),
         note="No exact formula was found. This weight holds only if the series is modular or mock "
         "modular, which an estimate cannot show.",
     )

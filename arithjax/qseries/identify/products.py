@@ -12,12 +12,17 @@ from typing import Any
 from flint import fmpq_poly
 
 from arithjax.qseries.identify.formula import Formula, eta_factors, power_text, times
-from arithjax.qseries.identify.sample import Sample
+from arithjax.qseries.identify.sample import LARGE_PRIME_BOUND, Sample
 from arithjax.qseries.series import QSeries, as_fmpq, as_fraction, first_difference
 
+# A false product passes about once in 2²⁰, or a million, in the model of beats_chance. That rate is
+# a choice. It can be looser than in forms.py, because a series proposes at most two products.
 _BITS_NEEDED = 20
-_MAX_PERIOD = 1000
-_MAX_GUESSED_FACTORS = 4
+_MAX_PERIOD = 1000  # A choice that limits the time, since exact exponents can be huge.
+_MAX_GUESSED_FACTORS = 4  # A choice that affects only a note. More would hint at chance fits.
+# Terms that stop short of the level must reach this many times the largest d, instead of twice. The
+# value is a choice: a higher one needs longer series, and a lower one risks missing a later factor.
+_REACH_WITHOUT_LEVEL = 4
 
 
 def product_formulas(sample: Sample) -> Iterator[Formula]:
@@ -53,7 +58,7 @@ def _shows_every_factor(support: list[int], num_terms: int) -> bool:
     """η(dτ) leaves no mark before x^d, so the terms must reach well past the factors seen."""
     largest, level = support[-1], math.lcm(*support)
     if level >= num_terms:
-        return 4 * largest <= min(num_terms, 4 * _MAX_PERIOD)
+        return _REACH_WITHOUT_LEVEL * largest <= num_terms and largest <= _MAX_PERIOD
     return 2 * largest < num_terms
 
 
@@ -111,7 +116,7 @@ def _is_symmetric(exponents: list[Any], period: int) -> bool:
 
 def _euler_exponents_modulo_a_prime(sample: Sample) -> list[Any]:
     """Exact exponents of an arbitrary series would have millions of digits."""
-    series, length = sample.modulo(sample.prime_below(2**61)), len(sample)
+    series, length = sample.modulo(sample.prime_below(LARGE_PRIME_BOUND)), len(sample)
     slope = series.derivative().mul_low(series.inverse_series_trunc(length), length)
     return _exponents_from(slope, length)
 

@@ -9,6 +9,10 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpz, fmpz_poly, nmod_poly
 
+# A prime below this fits in a machine word, and a non-zero number vanishes modulo it by chance
+# about once in 2·10¹⁸.
+LARGE_PRIME_BOUND = 2**61
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Sample:

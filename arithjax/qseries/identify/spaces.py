@@ -13,14 +13,18 @@ from flint import fmpq_poly, fmpz, fmpz_mat
 from arithjax.pari import pari
 from arithjax.qseries.eisenstein import eisenstein
 
+# The limits on the search are all choices: higher ones cover more forms, but PARI takes longer to
+# build the spaces, and a series with no formula waits for all of them.
 MAX_LEVEL = 36
 # The largest Sturm bound searched, by level. Larger spaces would take PARI too long.
+# The largest Sturm bound searched. Each entry covers the levels above the previous key, up to its
+# own.
 _STURM_BOUNDS = {1: 8, 2: 7, 3: 8, 4: 10, 12: 16, MAX_LEVEL: 12}
 _HALF_INTEGRAL_STURM_BOUNDS = {4: 7, 8: 10, 16: 9, MAX_LEVEL: 6}
 _MAX_QUASIMODULAR_LEVEL = 4
 _MAX_QUASIMODULAR_DIMENSION = 30
 _MAX_QUASIMODULAR_WEIGHT = 14  # Above level 1.
-_SPARE_TERMS = 12
+_SPARE_TERMS = 12  # Terms past those that fix a form. A choice: more screen better, and cost more.
 
 # Each form as [numerators, denominator], which PARI prints as valid JSON.
 _BASIS = """(N, k, D, n) -> my(M = mfinit([N, k, D], 4));

@@ -15,9 +15,29 @@ from arithjax.qseries.identify.estimate import window
 
 Parameters = dict[str, float]
 
+# A fit has up to three parameters and the factor C, so it needs four terms or more. Asking for two
+# spare ones is a choice: more would refuse short series, and fewer would trust them more.
 _MIN_TERMS = 6
-_USUAL_TERMS = 48  # With more, the windows are sharper.
+# A window's sharpness is scaled by (terms/48)^0.4, up to 2.5 times, which 475 terms reach. A
+# sharper window lets less oscillation through, but gives fewer terms much weight. The three values
+# are choices. Without the scaling, growth.py has 72 right weights on the corpus instead of 76.
+_USUAL_TERMS = 48
+_SHARPENING_POWER = 0.4
+_MAX_SHARPENING = 2.5
+# Terms whose logarithms span more than this are divided by the whole law. The value is a choice
+# between two worse extremes: on the corpus, always doing so leaves growth.py 67 right weights
+# instead of 76, and never doing so gives the Catalan numbers a weight.
 _MAX_LEVELLED_LOG = 20
+# The range of α. The laws take log(n + α), so n + α must stay positive. Both ends are otherwise
+# choices, and a fit that stops at either is refused.
+_LEAST_X = 0.1
+_MAX_ALPHA = 1e3
+# Near rounding, so that a flat direction does not stop the solver early.
+_GRADIENT_TOLERANCE = 1e-15
+_MAX_EVALUATIONS = 60  # On the corpus, 99% of the fits that converge take at most 17.
+# There are as many trends as parameters, so a solution leaves none but for the solver's error. Of
+# 4,403 fits on the corpus, 2,548 end below 10⁻⁸, and all the others above 10⁻⁶.
+_MAX_TREND = 1e-6
 
 
 class Law(NamedTuple):
@@ -34,12 +54,14 @@ class Law(NamedTuple):
 
 
 class _Window(NamedTuple):
-    first: int
-    share: float
-    sharpness: float
+    first: int  # The first term used.
+    share: float  # It ends after this share of the terms.
+    sharpness: float  # At _USUAL_TERMS terms.
     levelling: float  # The terms are divided by this power of the law.
 
 
+# The first gives the estimate. The others vary each of its settings, so that their spread is an
+# error bar. The values are choices: windows that differ more widen the bar and refuse more series.
 _WINDOWS = (
     _Window(2, 1, 3, 0.5),
     _Window(3, 1, 2.6, 0.3),
@@ -79,7 +101,8 @@ def _solve(
     start: Parameters,
     names: tuple[str, ...],
 ) -> tuple[Parameters, bool]:
-    sharpness = shape.sharpness * min((len(n) / _USUAL_TERMS) ** 0.4, 2.5)
+    sharpening = min((len(n) / _USUAL_TERMS) ** _SHARPENING_POWER, _MAX_SHARPENING)
+    sharpness = shape.sharpness * sharpening
     roots_of_unity, weights = waves(n, law.period), window(len(n), sharpness)
     if law.period > 2:
         cycle = np.hstack([roots_of_unity.real, roots_of_unity.imag])
@@ -101,11 +124,17 @@ def _solve(
         design = np.hstack([steady[:, None] * trends, periodic])
         return np.linalg.lstsq(design, ratios)[0][: len(names)]
 
-    ranges = {**law.ranges, "alpha": (0.1 - n[0], 1e3)}
+    ranges = {**law.ranges, "alpha": (_LEAST_X - n[0], _MAX_ALPHA)}
     bounds = np.array([ranges[name] for name in names]).T
     guess = np.clip([start[name] for name in names], *bounds)
     found = optimize.least_squares(
-        trend, guess, bounds=bounds, method="dogbox", x_scale="jac", gtol=1e-15, max_nfev=60
+        trend,
+        guess,
+        bounds=bounds,
+        method="dogbox",
+        x_scale="jac",
+        gtol=_GRADIENT_TOLERANCE,
+        max_nfev=_MAX_EVALUATIONS,
     )
-    is_solved = abs(found.fun).max() < 1e-6 and not found.active_mask.any()
+    is_solved = abs(found.fun).max() < _MAX_TREND and not found.active_mask.any()
     return parameters(found.x), is_solved and found.jac.any(0).all()
