@@ -8,10 +8,9 @@ if TYPE_CHECKING:
     from arithjax.curves.cremona import cremona_curves as cremona_curves
     from arithjax.curves.traces import frobenius_traces as frobenius_traces
     from arithjax.errors import InputError as InputError
-    from arithjax.experiments.own_models import register_model as register_model
     from arithjax.experiments.prediction import predict_traces as predict_traces
+    from arithjax.experiments.prediction import predict_weight as predict_weight
     from arithjax.experiments.run import train_and_evaluate as train_and_evaluate
-    from arithjax.experiments.weights.prediction import predict_weight as predict_weight
     from arithjax.lfunctions.characters import character_values as character_values
     from arithjax.lfunctions.characters import primitive_characters as primitive_characters
     from arithjax.lfunctions.converse.identify import identify_traces as identify_traces
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from arithjax.lfunctions.twists import twist_field as twist_field
     from arithjax.primes import first_primes as first_primes
     from arithjax.qseries.identify.identify import identify_series as identify_series
+    from arithjax.runs.models import register_model as register_model
     from arithjax.training.allocator import keep_freed_memory as keep_freed_memory
     from arithjax.training.hosts import join_hosts as join_hosts
 
@@ -38,9 +38,9 @@ _MODULES = {
     "join_hosts": "training.hosts",
     "keep_freed_memory": "training.allocator",
     "predict_traces": "experiments.prediction",
-    "predict_weight": "experiments.weights.prediction",
+    "predict_weight": "experiments.prediction",
     "primitive_characters": "lfunctions.characters",
-    "register_model": "experiments.own_models",
+    "register_model": "runs.models",
     "sato_tate_traces": "lfunctions.sato_tate",
     "train_and_evaluate": "experiments.run",
     "twist_field": "lfunctions.twists",

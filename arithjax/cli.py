@@ -137,15 +137,24 @@ def _parser() -> argparse.ArgumentParser:
     subject.add_argument("--conductors", nargs=2, type=int, metavar=("LOW", "HIGH"))
     image.add_argument("--size", type=int, default=100, metavar="N", help="primes (default: 100)")
 
-    murmuration = command("murmuration", "pictures", "Plot a family's mean a_p by rank.")
-    murmuration.add_argument(
-        "--conductors", nargs=2, type=int, metavar=("LOW", "HIGH"), required=True
-    )
-    murmuration.add_argument(
-        "--num-primes", type=int, default=1000, metavar="N", help="default: 1000"
-    )
+    image.add_argument("--ranks", nargs="+", type=int, default=(0, 1), help="default: 0 1")
+    image.add_argument("--output", type=Path, required=True, metavar="FILE.png")
 
-    for picture in (image, murmuration):
-        picture.add_argument("--ranks", nargs="+", type=int, default=(0, 1), help="default: 0 1")
-        picture.add_argument("--output", type=Path, required=True, metavar="FILE.png")
+    means = command("murmuration", "murmuration", "Plot the mean of a_p over groups of curves.")
+    means.add_argument(
+        "data", nargs="?", default="cremona", metavar="FILE_OR_SOURCE", help="default: cremona"
+    )
+    means.add_argument("--conductors", nargs=2, type=int, metavar=("LOW", "HIGH"))
+    means.add_argument(
+        "--ranks", nargs="+", type=int, help="default: all, or 0 1 for cremona by rank"
+    )
+    means.add_argument("--group-by", metavar="COLUMN", help="default: rank, or else root_number")
+    means.add_argument("--against", choices=("p", "p/N"), default="p", help="default: p")
+    means.add_argument("--bins", type=int, default=100, metavar="N", help="default: 100")
+    means.add_argument(
+        "--num-primes", type=int, metavar="N", help="default: 1000, or a file's traces"
+    )
+    means.add_argument(
+        "--output", type=Path, required=True, metavar="FILE", help="png, pdf, svg or csv"
+    )
     return parser

@@ -19,7 +19,8 @@ import optax
 
 import arithjax
 from arithjax.configs import compact
-from arithjax.experiments.learners import make_learner
+from arithjax.encoders.features import Features
+from arithjax.runs.settings import Settings
 from arithjax.training.schedule import Schedule
 from benchmarks import networks
 from benchmarks.table import header, row
@@ -76,7 +77,7 @@ def _arithmetic() -> dict[str, np.ndarray]:
         "traces": traces,
         "twist fields": np.asarray(arithjax.twist_field(rows[::20], _PRIMES)),
         "converse scan": np.array(verdicts),
-        "features": make_learner(compact.get_config(), 10**5).encode(rows),
+        "features": Settings.of(compact.get_config().to_dict()).pick(Features).encode(rows),
     }
 
 

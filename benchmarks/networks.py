@@ -8,9 +8,11 @@ import numpy as np
 import optax
 
 from arithjax.configs import traces1d, twist2d
-from arithjax.experiments.learners import make_learner
 from arithjax.lfunctions.sato_tate import sato_tate_traces
 from arithjax.models import mlp
+from arithjax.runs.models import curve_learner
+from arithjax.runs.settings import Settings
+from arithjax.training.classification import BinaryClassification
 from arithjax.training.devices import replicate
 from arithjax.training.evaluation import make_predictor, make_saliency
 from arithjax.training.regression import SquaredError
@@ -24,7 +26,8 @@ from benchmarks.measure import Work
 def cnn_task(dimensions: int, size: int, dtype: str, tuned: bool = True) -> Task:
     config = (twist2d if dimensions == 2 else traces1d).get_config()
     config.update(num_primes=size, dtype=dtype, tuned=tuned)
-    return make_learner(config, config.batch_size).task
+    objective = BinaryClassification(config.positive_weight)
+    return curve_learner(Settings.of(config.to_dict()), 1, objective, config.batch_size).task
 
 
 def random_examples(count: int, size: int) -> Examples:

@@ -12,22 +12,25 @@ from arithjax.configs import transfer, twist2d
 from arithjax.experiments.protocols import apply_variant
 
 QUICK = {"data_fraction": 0.2, "transfer_fraction": 0.05}
+FIELDS = {
+    "model": "compact",
+    "leading_traces": 8,
+    "moduli": (2, 3, 4, 5, 7, 8),
+    "max_discriminant": 2**17,
+    "num_scales": 24,
+    "doubtful_primes": 3,
+    "width": 64,
+    "depth": 2,
+    "learning_rate": 3e-3,
+    "weight_decay": 0.05,
+}
 
 
 def use_compact_model(config: ConfigDict) -> ConfigDict:
     """Replace the CNN's fields by the compact model's."""
     del config.multipliers, config.channels, config.dropout_rate, config.tuned
     del config.calibration_batches, config.max_saliency_curves
-    config.model = "compact"
-    config.leading_traces = 8
-    config.moduli = (2, 3, 4, 5, 7, 8)
-    config.max_discriminant = 2**17
-    config.num_scales = 24
-    config.doubtful_primes = 3
-    config.width = 64
-    config.depth = 2
-    config.learning_rate = 3e-3
-    config.weight_decay = 0.05
+    config.update(FIELDS)
     return config
 
 

@@ -7,16 +7,13 @@ The full run takes some hours on two cores. The paper's accuracy approaches 100%
 
 from ml_collections import ConfigDict
 
-from arithjax.configs import twist2d
+from arithjax.configs import supervised, twist2d
 from arithjax.experiments.protocols import apply_variant
 
 QUICK = twist2d.QUICK | {"data_fraction": 1.0}
 
 
 def get_config(variant: str = "") -> ConfigDict:
-    config = twist2d.get_config()
-    config.experiment = "rank"
+    config = supervised.use_a_column(twist2d.get_config(), "rank")
     config.max_rank = 2  # Curves of higher rank are left out, and counted in the report.
-    config.extra_ranges = ()
-    del config.null_model, config.fakes_per_curve, config.positive_weight
     return apply_variant(config, variant, paper=twist2d.PAPER, quick=QUICK)

@@ -27,6 +27,9 @@ def get_config(variant: str = "") -> ConfigDict:
     config.experiment = "discrimination"
     config.seed = 0
 
+    config.data = "cremona"
+    config.group_column = ""
+    config.split_column = ""
     config.num_primes = 100  # N: the field has as many characters as primes.
     config.min_conductor = 1
     config.max_conductor = 9_999

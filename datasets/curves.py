@@ -8,10 +8,11 @@ import tensorflow_datasets as tfds
 from ml_collections import ConfigDict
 
 from arithjax.configs import compact_rank, rank, transfer, twist2d
+from arithjax.data.table import Table
 from arithjax.datasets.builder import Builder, Columns, DataConfig, vector
 from arithjax.datasets.twist_feature import TwistField
-from arithjax.experiments import curve_data
-from arithjax.experiments.curve_data import CurveSet
+from arithjax.experiments import discrimination, supervised
+from arithjax.runs.settings import Settings
 from arithjax.training.task import Examples
 
 _PROTOCOLS = {
@@ -41,7 +42,7 @@ def _every_curve() -> DataConfig:
     return DataConfig("every_curve_100", description=description, experiment=experiment)
 
 
-class _CurveBuilder(Builder, skip_registration=True):  # type: ignore[call-arg]
+class _CurveBuilder(Builder, skip_registration=True):
     CITATION = """@misc{ecdata, author = {Cremona, John}, title = {Elliptic curve data}}
 @misc{converse, title = {Computer vision and converse theorems}}"""
     LICENCE = "The curves are from John Cremona's tables, as PARI's elldata: GPL-2.0-or-later."
@@ -60,28 +61,28 @@ class CurveTraces(_CurveBuilder):
         ),
     )
 
-    def features(self, experiment: ConfigDict) -> dict[str, Any]:
+    def features(self, settings: Settings) -> dict[str, Any]:
         return {
             **dict.fromkeys(("label", "isogeny_class", "twist_family", "ainvs"), np.str_),
             "conductor": np.int64,
             "rank": np.int64,
             "has_cm": np.bool_,
-            "traces": vector(experiment.num_primes, np.int16),
+            "traces": vector(settings.num_primes, np.int16),
         }
 
-    def splits(self, experiment: ConfigDict) -> dict[str, Columns]:
+    def splits(self, settings: Settings) -> dict[str, Columns]:
         return {
             name: {
-                "label": curves.labels,
-                "isogeny_class": curves.isogeny_classes,
-                "twist_family": curves.twist_families,
-                "ainvs": map(str, curves.ainvs.tolist()),  # Some pass 64 bits.
-                "conductor": curves.conductors,
-                "rank": curves.ranks,
-                "has_cm": curves.has_cm,
-                "traces": traces,
+                "label": curves.names,
+                **{
+                    group: map(str, curves.groups[group])
+                    for group in ("isogeny_class", "twist_family")
+                },
+                "ainvs": map(str, curves["ainvs"].tolist()),  # Some pass 64 bits.
+                **{column: curves[column] for column in ("conductor", "rank", "has_cm")},
+                "traces": curves.rows,
             }
-            for name, (curves, traces) in curve_data.rank_splits(experiment)[0].items()
+            for name, curves in supervised.prepare(settings).splits.items()
         }
 
 
@@ -90,27 +91,27 @@ class CurvesVsRandom(_CurveBuilder):
 
     BUILDER_CONFIGS = _configs(twist2d.get_config)
 
-    def features(self, experiment: ConfigDict) -> dict[str, Any]:
+    def features(self, settings: Settings) -> dict[str, Any]:
         return {
-            "traces": vector(experiment.num_primes, np.int16),
+            "traces": vector(settings.num_primes, np.int16),
             "label": tfds.features.ClassLabel(names=["fake", "curve"]),
             "curve": np.str_,
         }
 
-    def splits(self, experiment: ConfigDict) -> dict[str, Columns]:
-        splits = curve_data.discrimination_splits(experiment)
-        examples = curve_data.discrimination_examples(experiment, splits)
+    def splits(self, settings: Settings) -> dict[str, Columns]:
+        splits = discrimination.prepare(settings).splits
+        examples = discrimination.problem_of(settings, splits).examples
         return {name: _columns(splits[name], examples[name]) for name in splits}
 
 
 class TwistFields(CurvesVsRandom):
     """curves_vs_random with the R and B channels of each twist field, computed when read."""
 
-    def features(self, experiment: ConfigDict) -> dict[str, Any]:
-        return super().features(experiment) | {"field": TwistField(shape=(experiment.num_primes,))}
+    def features(self, settings: Settings) -> dict[str, Any]:
+        return super().features(settings) | {"field": TwistField(shape=(settings.num_primes,))}
 
-    def splits(self, experiment: ConfigDict) -> dict[str, Columns]:
-        splits = super().splits(experiment)
+    def splits(self, settings: Settings) -> dict[str, Columns]:
+        splits = super().splits(settings)
         return {name: {**columns, "field": columns["traces"]} for name, columns in splits.items()}
 
 
@@ -119,15 +120,15 @@ class TransferRanges(CurvesVsRandom):
 
     BUILDER_CONFIGS = _configs(transfer.get_config)
 
-    def splits(self, experiment: ConfigDict) -> dict[str, Columns]:
-        seen = curve_data.discrimination_splits(experiment)
+    def splits(self, settings: Settings) -> dict[str, Columns]:
+        data = discrimination.prepare(settings)
         return {
             f"{kind}_{span.replace('-', '_')}": _columns(*part)
-            for span, data in curve_data.transfer_curves(experiment).items()
-            for kind, part in curve_data.transfer_parts(experiment, seen, data, span).items()
+            for span in data.larger
+            for kind, part in discrimination.transfer_parts(settings, data, span).items()
         }
 
 
-def _columns(real: CurveSet, examples: Examples) -> Columns:
-    names = [*real.curves.labels, *[""] * (len(examples.labels) - len(real.curves))]
+def _columns(real: Table, examples: Examples) -> Columns:
+    names = [*real.names, *[""] * (len(examples.labels) - len(real))]
     return {"traces": examples.rows, "label": examples.labels.tolist(), "curve": names}

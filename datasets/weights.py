@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from ml_collections import ConfigDict
 
 from arithjax.configs import weights
+from arithjax.data.forms.rows import ROWS, select_rows
+from arithjax.data.forms.table import load_forms, split_forms
 from arithjax.datasets.builder import Builder, Columns, DataConfig, vector
 from arithjax.errors import InputError
-from arithjax.experiments.weights.data import load_forms, split_forms
-from arithjax.experiments.weights.rows import ROWS, select_rows
+from arithjax.runs.settings import Settings
 
 
 def _config(row: str, variant: str) -> DataConfig:
@@ -28,8 +28,8 @@ class ModularWeights(Builder):
     CITATION = "@misc{forms, title = {Machine learning automorphic forms for black holes}}"
     LICENCE = "Computed from the forms' definitions. It holds no one else's data."
 
-    def features(self, experiment: ConfigDict) -> dict[str, Any]:
-        length = ROWS[_row(experiment)].recipe.num_coefficients
+    def features(self, settings: Settings) -> dict[str, Any]:
+        length = ROWS[_row(settings)].recipe.num_coefficients
         return {
             "name": np.str_,
             "weight": np.float32,
@@ -38,17 +38,20 @@ class ModularWeights(Builder):
             "signs": vector(length, np.int8),
         }
 
-    def splits(self, experiment: ConfigDict) -> dict[str, Columns]:
-        forms = load_forms(_row(experiment))
-        columns = {"name": forms.names, "weight": forms.weights, "label": forms.labels}
-        columns |= forms.coefficients._asdict()
+    def splits(self, settings: Settings) -> dict[str, Columns]:
+        splits = split_forms(load_forms(_row(settings)), settings.split, settings.seed)
         return {
-            split: {name: column[mask] for name, column in columns.items()}
-            for split, mask in split_forms(forms, experiment.split, experiment.seed).items()
+            split: {
+                "name": forms.names,
+                **forms.columns,
+                "log_magnitudes": forms.rows["log_magnitude"],
+                "signs": forms.rows["sign"],
+            }
+            for split, forms in splits.items()
         }
 
 
-def _row(experiment: ConfigDict) -> str:
-    if len(rows := select_rows(experiment.rows)) != 1:
-        raise InputError(f"A data set holds one row, such as T3.1, not {experiment.rows}.")
+def _row(settings: Settings) -> str:
+    if len(rows := select_rows(settings.rows)) != 1:
+        raise InputError(f"A data set holds one row, such as T3.1, not {settings.rows}.")
     return rows[0]

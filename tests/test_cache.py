@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from arithjax import cache
-from arithjax.experiments.curve_data import load_curves
+from arithjax.data.curves import Selection, load_curves
+from arithjax.experiments.run import checked_settings
 from tests.experiments.small import small_config, small_flags
 
 WITHOUT_PARI_OR_FLINT = """import sys
@@ -18,16 +19,17 @@ def folder(tmp_path, monkeypatch):
 
 
 def load(fraction=1.0, ranges=((1, 200),), **changes):
-    return load_curves(small_config("twist2d", **changes), ranges, fraction)
+    settings = checked_settings(small_config("twist2d", data_fraction=fraction, **changes))
+    return load_curves(settings.pick(Selection, ranges=ranges))
 
 
 def test_an_entry_reads_back_whole_without_pickle(folder):
     built, read = load(ranges=((210, 210),)), load(ranges=((210, 210),))
-    for name, column in vars(built.curves).items():
-        assert getattr(read.curves, name).tolist() == column.tolist()
-    assert type(read.curves.ainvs[0, 0]) is int
+    for name, column in (built.columns | built.groups).items():
+        assert (read.columns | read.groups)[name].tolist() == column.tolist()
+    assert type(read["ainvs"][0, 0]) is int and read.names[0] == "210a1"
     (path,) = folder.iterdir()
-    assert dict(np.load(path, allow_pickle=False))["traces"].tolist() == built.traces.tolist()
+    assert dict(np.load(path, allow_pickle=False))["array0"].tolist() == built.rows.tolist()
 
 
 def test_whatever_changes_the_data_changes_the_key(folder, monkeypatch):
@@ -57,12 +59,12 @@ def test_a_source_pattern_that_matches_no_file_is_refused():
     "damage", [lambda b: b[:100], lambda b: b"", lambda b: b[:-3000] + b"\xff" * 9 + b[-2991:]]
 )
 def test_a_damaged_entry_is_rebuilt(folder, damage):
-    expected = load().traces
+    expected = load().rows
     (path,) = folder.iterdir()
     whole = path.read_bytes()
     path.write_bytes(damage(whole))
-    np.testing.assert_array_equal(load().traces, expected)
-    assert np.load(path)["traces"].tolist() == expected.tolist() and path.read_bytes() != damage(
+    np.testing.assert_array_equal(load().rows, expected)
+    assert np.load(path)["array0"].tolist() == expected.tolist() and path.read_bytes() != damage(
         whole
     )
 
@@ -77,3 +79,8 @@ def test_two_processes_prepare_at_once_and_a_bare_node_trains(python, folder, tm
     process = python(*bare)
     output, messages = process.communicate()
     assert process.returncode == 0 and "roc_auc" in output, messages
+
+
+def test_preparing_needs_no_room_for_training(cli):
+    flags = ["twist2d", "--config.max_conductor=100", "--config.batch_size=1000000"]
+    assert cli("prepare", *flags)[0] == 0 and "One batch needs" in cli("run", *flags)[2]

@@ -42,14 +42,6 @@ def test_the_family_image_has_a_row_for_each_class(cli, tmp_path):
     assert np.array(Image.open(tmp_path / "a.png")).tolist() == [[217, 237], [217, 201], [172, 237]]
 
 
-def test_the_murmuration_plots_each_ranks_mean(cli, tmp_path, monkeypatch):
-    saved = []
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, _: saved.append(figure))
-    cli("murmuration", "--conductors", 37, 53, "--num-primes", 2, "--output", tmp_path / "a.png")
-    _, rank_one = saved[0].axes[0].collections
-    np.testing.assert_allclose(rank_one.get_offsets(), [[2, -5 / 3], [3, -8 / 3]])
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

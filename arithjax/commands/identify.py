@@ -18,7 +18,7 @@ def identify_traces(args: argparse.Namespace) -> None:
     from arithjax.readers.curve_files import read_curves
 
     keep_compiled_programs()
-    names, values, holds_curves = read_curves(args.file)
+    names, values, holds_curves, *_ = read_curves(args.file)
     if holds_curves:
         needed = identify.primes_needed(args.max_conductor or cremona.MAX_CONDUCTOR)
         values = frobenius_traces(values, max(needed, _MIN_PRIMES_OF_A_CURVE))
@@ -51,8 +51,9 @@ def _line(found: Any) -> str:
     parts = [
         f"{name.replace('_', ' ')} {found[name]}" for name in fields if found[name] is not None
     ]
-    twists = f" {len(found.twists_checked)} twisted equations hold too." * bool(
-        found.twists_checked
-    )
-    bound = f" Conductors up to {found.max_conductor:,} were tried." * bool(found.conductor)
-    return f"{', '.join([found.verdict, *parts])}. {found.note}{twists}{bound}"
+    sentences = [f"{', '.join([found.verdict, *parts])}.", found.note]
+    if found.twists_checked:
+        sentences.append(f"{len(found.twists_checked)} twisted equations hold too.")
+    if found.conductor:
+        sentences.append(f"Conductors up to {found.max_conductor:,} were tried.")
+    return " ".join(sentences)

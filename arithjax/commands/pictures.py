@@ -1,4 +1,4 @@
-"""``image`` and ``murmuration``."""
+"""``image``."""
 
 import argparse
 
@@ -9,21 +9,17 @@ from arithjax.curves.cremona import Curves, cremona_curves
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError, check_count
 from arithjax.lfunctions.images import family_image, twist_image
-from arithjax.readers.curve_files import parse_argument
+from arithjax.readers.curve_files import parse_one_curve
 
 _MAX_TWIST_SIZE = 4096
 _MAX_PIXELS = 10**8
-_TRACES_PER_BATCH = 2**26
 
 
 def image(args: argparse.Namespace) -> None:
     _require_png(args)
     if args.curve:
         check_count("--size", args.size, 1, _MAX_TWIST_SIZE)
-        _, models, holds_curves = parse_argument(args.curve)
-        if not holds_curves or len(models) > 1:
-            raise InputError(f"{args.curve} is not one curve. Give a label or five coefficients.")
-        pixels = twist_image(frobenius_traces(models, args.size)[0], args.size)
+        pixels = twist_image(frobenius_traces(parse_one_curve(args.curve), args.size)[0], args.size)
     else:
         family = _family(args)
         check_count(
@@ -31,20 +27,6 @@ def image(args: argparse.Namespace) -> None:
         )
         pixels = family_image(frobenius_traces(family.ainvs, args.size))
     Image.fromarray(pixels).save(args.output)
-
-
-def murmuration(args: argparse.Namespace) -> None:
-    from arithjax.reports.murmuration import murmuration_figure  # Loads matplotlib.
-
-    _require_png(args)
-    check_count("--num-primes", args.num_primes, 1, 100_000)
-    family, means = _family(args), {}
-    for rank in np.unique(family.ranks).tolist():
-        models = family.ainvs[family.ranks == rank]
-        batches = np.array_split(models, len(models) * args.num_primes // _TRACES_PER_BATCH + 1)
-        total = sum(frobenius_traces(batch, args.num_primes).sum(0) for batch in batches)
-        means[f"rank {rank} ({len(models):,} classes)"] = np.asarray(total) / len(models)
-    murmuration_figure(means, *args.conductors).savefig(args.output)
 
 
 def _family(args: argparse.Namespace) -> Curves:

@@ -16,8 +16,8 @@ from arithjax import configs
 from arithjax.cache import cache_folder
 from arithjax.errors import InputError
 from arithjax.experiments import comparison
-from arithjax.experiments.preparation import prepare_data
-from arithjax.experiments.run import train_and_evaluate
+from arithjax.experiments.run import prepare_data, train_and_evaluate
+from arithjax.runs.results import Results
 from arithjax.training.hosts import is_first_host, join_hosts, naming_lost_hosts
 
 _CONFIGS = Path(configs.__file__).parent
@@ -41,7 +41,7 @@ def _run(args: argparse.Namespace) -> None:
     workdir = args.workdir or Path("runs", f"{path.stem}-{variant}" if variant else path.stem)
     if not args.sweep:
         results = train_and_evaluate(load_config(path, variant, args.overrides), workdir)
-        _print({key: results[key] for key in ("test", "data", "examples_per_second")})
+        _print(_summary(results))
         return
     if not re.fullmatch(r"\w+=[\w.+-]+(,[\w.+-]+)*", args.sweep):
         raise InputError(f"--sweep takes FIELD=A,B,... as in num_primes=100,200, not {args.sweep}.")
@@ -93,6 +93,20 @@ def _named_config(args: argparse.Namespace) -> tuple[Path, str]:
     if name.endswith(".py") and Path(name).is_file():
         return Path(name), variant
     raise InputError(f"There is no config {name}. Give a .py file or one of {', '.join(built_in)}.")
+
+
+def _summary(results: Results) -> dict[str, Any]:
+    summary: dict[str, Any] = {"test": results["test"]}
+    if "baselines" in results:
+        metrics = results["test"] or {}
+        summary["baselines"] = {
+            name: {metric: value for metric, value in score.items() if metric in metrics}
+            for name, score in results["baselines"].items()
+        }
+    return summary | {
+        "data": results["data"],
+        "examples_per_second": results["examples_per_second"],
+    }
 
 
 def _print(summary: dict[str, Any]) -> None:

@@ -12,21 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from arithjax.curves.complex_multiplication import has_cm_by_j
+from arithjax.curves.isogenies import families_of_whole_classes
 from arithjax.curves.weierstrass import j_invariants
 from arithjax.errors import InputError, check_count
 from arithjax.pari import pari
 
 MAX_CONDUCTOR = 499_999
 _CONDUCTORS_PER_FILE = 1000
-
-# One for each of the thirteen imaginary quadratic orders of class number one.
-_CM_J_INVARIANTS = frozenset(
-    (cube_root**3 * cofactor, 1)
-    for cube_root, cofactor in [
-        *[(0, 1), (12, 1), (-15, 1), (20, 1), (-32, 1), (30, 2), (66, 1), (-96, 1)],
-        *[(-160, 3), (255, 1), (-960, 1), (-5280, 1), (-640320, 1)],
-    ]
-)
 
 # Rows [label, ainvs, number of generators], which PARI prints as valid JSON.
 _LIST_CURVES = """(low, high) -> my(rows = List());
@@ -130,19 +123,10 @@ def _as_curves(rows: list[Any]) -> Curves:
         conductors=np.array([int(name.rstrip(string.ascii_lowercase)) for name in classes], int),
         ranks=np.array([rank for _, _, rank in rows], int),
         isogeny_classes=np.array(classes, str),
-        has_cm=np.array([j in _CM_J_INVARIANTS for j in js], bool),
+        has_cm=has_cm_by_j(js),
         class_sizes=np.array([sizes[name] for name in classes], int),
-        twist_families=np.array(_twist_families(classes, js), object),
+        twist_families=families_of_whole_classes(classes, js),
     )
-
-
-def _twist_families(classes: list[str], js: list[tuple[int, int]]) -> list[str]:
-    # Twisting carries a whole class to a class, so the set of its j-invariants is unchanged.
-    families = []
-    for _, members in itertools.groupby(zip(classes, js, strict=True), key=lambda pair: pair[0]):
-        class_js = [j for _, j in members]
-        families += ["{}/{}".format(*min(class_js))] * len(class_js)
-    return families
 
 
 def _list_curves(low: int, high: int) -> str:

@@ -1,6 +1,8 @@
 """Exact Frobenius traces a_p = p + 1 − #E(F_p), counted on a model that is minimal at p."""
 
 import itertools
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from arithjax.primes import first_primes
 _COMPILE_COST = 50_000
 _TABLE_COST = 0.1
 _PARI_CALLS_PER_BATCH = 10_000
+_TRACES_PER_BATCH = 2**25
 
 # ellap can get the sign of a_3 wrong on a model that is not minimal at 3 (PARI 2.15.4 and 2.17.2),
 # so at each prime of the discriminant it is given the local minimal model.
@@ -48,6 +51,14 @@ def frobenius_traces(ainvs: Any, num_primes: int) -> np.ndarray:
         _fill_from_pari(traces[:, :tabled], other_rows, models, primes[:tabled])
     _fill_from_pari(traces[:, tabled:], np.arange(len(models)), models, primes[tabled:])
     return traces
+
+
+def traces_in_batches(models: np.ndarray, num_primes: int) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield (rows, their traces), in batches of about equal size and of bounded memory."""
+    batches = math.ceil(len(models) * num_primes / _TRACES_PER_BATCH)
+    edges = np.unique(np.linspace(0, len(models), batches + 1).round().astype(int)).tolist()
+    for rows in itertools.starmap(slice, itertools.pairwise(edges)):
+        yield rows, frobenius_traces(models[rows], num_primes)
 
 
 def _count_tabled_primes(num_curves: int, primes: np.ndarray) -> int:

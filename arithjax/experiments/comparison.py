@@ -8,10 +8,10 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from arithjax.errors import InputError
-from arithjax.experiments import run_folder
-from arithjax.experiments.config_checks import check_config
-from arithjax.experiments.run import train_and_evaluate
-from arithjax.reports.saliency_agreement import pairwise_agreement
+from arithjax.experiments.registry import experiment_of
+from arithjax.experiments.run import checked_settings, run_settings
+from arithjax.runs import files, folder
+from arithjax.runs.settings import Settings
 from arithjax.training.hosts import on_first_host
 
 logger = logging.getLogger("arithjax")
@@ -22,13 +22,13 @@ _SUMMARY = "comparison.json"
 def sweep(configs: Mapping[str, ConfigDict], workdir: Path) -> dict[str, Any]:
     """Run each config in the subfolder of its name, and compare them all in ``workdir``."""
     on_first_host(lambda: _require_comparison_folder(workdir))
-    for config in configs.values():
-        _require_single_model(config, "A sweep")
-        check_config(config)
-    for name, config in configs.items():
+    runs = {name: checked_settings(config) for name, config in configs.items()}
+    for settings in runs.values():
+        _require_one_score(settings, "A sweep")
+    for name, settings in runs.items():
         logger.info("Run %s.", name)
-        train_and_evaluate(config, workdir / name)
-    return on_first_host(lambda: compare([workdir / name for name in configs], workdir))
+        run_settings(settings, workdir / name)
+    return on_first_host(lambda: compare([workdir / name for name in runs], workdir))
 
 
 def compare(folders: Sequence[Path], output: Path) -> dict[str, Any]:
@@ -36,35 +36,34 @@ def compare(folders: Sequence[Path], output: Path) -> dict[str, Any]:
     # Matplotlib loads only now, so that training starts sooner.
     from arithjax.reports.comparison_report import comparison_page
     from arithjax.reports.page import write_page
+    from arithjax.reports.saliency_agreement import pairwise_agreement
 
     _require_comparison_folder(output)
-    is_unique = len({folder.name for folder in folders}) == len(folders)
-    results, saliency = {}, {}
-    for folder in folders:
-        _require_single_model(run_folder.read_config(folder), f"A comparison with {folder}")
-        name = folder.name if is_unique and folder.name else str(folder)
-        results[name], saliency[name] = run_folder.read_outcome(folder)
-    agreement = pairwise_agreement({name: maps["all"] for name, maps in saliency.items() if maps})
+    is_unique = len({path.name for path in folders}) == len(folders)
+    outcomes = {}
+    for run in map(folder.read_run, folders):
+        _require_one_score(run.settings, f"A comparison with {run.folder}")
+        outcomes[run.folder.name if is_unique and run.folder.name else str(run.folder)] = (
+            run.outcome()
+        )
+    agreement = pairwise_agreement({k: maps["all"] for k, (_, maps) in outcomes.items() if maps})
     summary = {
-        "test": {name: run["test"] for name, run in results.items()},
+        "test": {name: results["test"] for name, (results, _) in outcomes.items()},
         "saliency_agreement": agreement,
     }
-    output.mkdir(parents=True, exist_ok=True)
-    run_folder.write_json(output / _SUMMARY, summary)
-    page = comparison_page(results, saliency, agreement)
-    write_page(page, output / run_folder.REPORT, output / run_folder.FIGURES)
-    logger.info("Report: %s", output / run_folder.REPORT)
+    files.write_json(output / _SUMMARY, summary)
+    write_page(
+        comparison_page(outcomes, agreement), output / folder.REPORT, output / folder.FIGURES
+    )
+    logger.info("Report: %s", output / folder.REPORT)
     return summary
 
 
-def _require_comparison_folder(folder: Path) -> None:
-    if not (folder / _SUMMARY).exists():
-        taken = (run_folder.MANIFEST, run_folder.REPORT, run_folder.FIGURES)
-        run_folder.refuse_to_overwrite(folder, taken)
+def _require_comparison_folder(path: Path) -> None:
+    if not (path / _SUMMARY).exists():
+        folder.refuse_to_overwrite(path, (folder.MANIFEST, folder.REPORT, folder.FIGURES))
 
 
-def _require_single_model(config: ConfigDict, what: str) -> None:
-    if config.experiment == "audit":
-        raise InputError(f"{what} needs runs of one model each. An audit keeps those in arms/.")
-    if config.experiment == "weights":
-        raise InputError(f"{what} needs runs on curves. Give each weights run its own --workdir.")
+def _require_one_score(settings: Settings, what: str) -> None:
+    if not experiment_of(settings).predict:
+        raise InputError(f"{what} needs runs with one score each. An audit keeps those in arms/.")

@@ -1,71 +1,49 @@
-"""A saved model applied to new traces."""
+"""A saved model applied to new traces, or to a new series."""
 
-import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import jax
-import numpy as np
-from ml_collections import ConfigDict
-
 from arithjax.errors import InputError
-from arithjax.experiments import run_folder
-from arithjax.experiments.curve_data import conductor_ranges
-from arithjax.experiments.learners import make_learner
-from arithjax.experiments.own_models import BUILT_IN_MODELS, OWN_MODELS
-from arithjax.lfunctions.kind import checked_traces
-from arithjax.training.task import Examples
-from arithjax.training.trainer import trained_variables
-
-logger = logging.getLogger("arithjax")
+from arithjax.experiments.registry import experiment_of
+from arithjax.runs.folder import ARMS, Run, read_run
+from arithjax.runs.targets import Columns
 
 
-def model_config(run_dir: Path) -> ConfigDict:
-    """The config of a run that holds one model."""
-    config = run_folder.read_config(run_dir)
-    if config.experiment == "audit":
-        raise InputError(f"An audit has a model for each arm. Name a folder in {run_dir}/arms.")
-    if config.experiment != "weights" and config.model not in (*BUILT_IN_MODELS, *OWN_MODELS):
-        raise InputError(
-            f"The model {config.model} is not built in. Call register_model first, or give "
-            "--config with the file that does."
-        )
-    return config
+def predict_traces(run_dir: str | Path, traces: Any) -> Columns:
+    """Named columns of the model's answer for each row of traces (rows, primes).
 
-
-def predict_traces(run_dir: str | Path, traces: Any) -> dict[str, np.ndarray]:
-    """Named columns of the model's verdict on each row of traces (rows, primes).
-
-    A rank model gives ``rank`` and a probability for each rank. Any other gives ``prediction``
-    ("curve" or "fake"), ``probability_curve`` and ``logit``. Surplus primes are ignored.
+    A model of a column gives that column and, for classes, each one's probability. A model against
+    fakes gives ``prediction`` ("curve" or "fake"), ``probability_curve`` and ``logit``.
     """
-    run_dir = Path(run_dir)
-    config = model_config(run_dir)
-    if config.experiment == "weights":
-        raise InputError(f"The run in {run_dir} takes a series. Use predict_weight.")
-    traces = checked_traces(traces)
-    if traces.shape[1] < config.num_primes:
-        raise InputError(
-            f"The model reads the first {config.num_primes} primes, but the rows have only "
-            f"{traces.shape[1]} traces. Give more, or give the curves themselves."
-        )
-    traces = traces[:, : config.num_primes].astype(np.int16)
-    learner = make_learner(config, config.batch_size)
-    sample = Examples(learner.encode(traces[:1]), np.zeros(1, np.int8))
-    variables = trained_variables(
-        learner.task, sample, learner.schedule, run_dir / run_folder.CHECKPOINTS
-    )
-    logits = learner.logits(variables, traces)
-    if not run_folder.is_finished(run_dir, config):
-        logger.warning("The run has not finished, so this is its latest checkpoint's verdict.")
-    spans = ", ".join(f"{low:,} to {high:,}" for low, high in conductor_ranges(config))
-    logger.info("The model was trained on conductors %s. Its answers are not proofs.", spans)
+    return _predict(read_run(Path(run_dir)), "traces", traces)
 
-    if config.experiment == "rank":
-        chances = np.asarray(jax.nn.softmax(logits)).T
-        return {"rank": logits.argmax(1)} | {f"probability_{r}": p for r, p in enumerate(chances)}
-    return {
-        "prediction": np.where(logits[:, 0] > 0, "curve", "fake"),
-        "probability_curve": np.asarray(jax.nn.sigmoid(logits[:, 0])),
-        "logit": logits[:, 0],
-    }
+
+def predict_weight(
+    run_dir: str | Path, coefficients: Iterable[Any], rows: str | None = None
+) -> list[dict[str, Any]]:
+    """The answer of each trained row's model, with the rows nearest to the series first.
+
+    ``weight`` is the true weight, which in Table 2 is the paper's label plus 2. It means little
+    where ``outside_training`` is set. ``rows``, such as "T1,T3.2", narrows the models.
+    """
+    columns = _predict(read_run(Path(run_dir)), "series", (coefficients, rows))
+    lines = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, line, strict=True)) for line in lines]
+
+
+def input_of(run: Run) -> str:
+    """Whether the run's model takes "traces" or a "series"."""
+    experiment = experiment_of(run.settings)
+    if not experiment.predict:
+        raise InputError(
+            f"This run has a model for each arm. Name a folder in {run.folder / ARMS}."
+        )
+    return experiment.predicts_from
+
+
+def _predict(run: Run, given: str, inputs: Any) -> Columns:
+    if (taken := input_of(run)) != given:
+        function = "predict_weight" if taken == "series" else "predict_traces"
+        raise InputError(f"The run in {run.folder} takes {taken}, not {given}. Use {function}.")
+    return experiment_of(run.settings).predict(run, inputs)  # type: ignore[misc]

@@ -37,12 +37,11 @@ class Kind:
         squares = (4 * p ** (self.weight - 1) for p in first_primes(num_primes).tolist())
         return np.array([math.isqrt(square) for square in squares], self.storage_type(num_primes))
 
-    def storage_type(self, num_primes: int) -> type:
+    def storage_type(self, num_primes: int) -> np.dtype:
         """The narrowest type that holds every a_p, and a fake that was rounded past the bound."""
         largest = self.radii(num_primes)[-1] + 1
-        return next(
-            (t for t in (np.int16, np.int32, np.int64) if largest < np.iinfo(t).max), object
-        )
+        fitting = (t for t in ("int16", "int32", "int64") if largest < np.iinfo(t).max)
+        return np.dtype(next(fitting, "object"))
 
     def normalise(self, traces: Array, dtype: DTypeLike = np.float32) -> Array:
         """z_p, which is a_p over its radius, and so lies in [−1, 1]."""

@@ -70,3 +70,13 @@ class WeightNet(nn.Module):
             x = x + dense(kernel_init=gentle)(nn.gelu(dense()(x)))
         a, b = jnp.split(nn.Dense(2, kernel_init=nn.initializers.zeros)(x), 2, axis=1)
         return (centre + spread * a) * jnp.exp(b)
+
+
+class Rescaled(nn.Module):
+    """Any network in ``WeightNet``'s place. Its output a gives the weight μ + σ·a."""
+
+    network: nn.Module
+
+    def __call__(self, inputs: jax.Array, *, train: bool) -> jax.Array:
+        features, centre, spread = inputs[:, :-2], inputs[:, -2:-1], inputs[:, -1:]
+        return centre + spread * self.network(features, train=train)

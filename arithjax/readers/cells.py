@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from arithjax.rationals import MAX_DIGITS
 from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
 
+_DELIMITERS = "\t;,"
+_SAMPLED_LINES = 200
 _QUOTED = r'"(?:[^"]|"")*"'
 _LIST_START = re.compile(r"\A\s*\[(?=\s*[\[\"'])|^(?:data\s*:?=\s*\{?\s*)\[", re.MULTILINE)
 _TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
@@ -35,9 +37,12 @@ def split_rows(text: str) -> list[Row]:
         if not start[0].startswith("data") and any(token.strip(";\n") for token in tokens):
             raise LineError(first_line, "there is more text after the list that starts here.")
         return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in entries]
-    lines = enumerate(text.split("\n"), 1)
-    rows = [Row(number, cells) for number, line in lines if (cells := _split_line(line, number))]
-    return _without_empty_columns(rows)
+    lines = text.split("\n")
+    # Most lines' delimiter goes first, so that a cell of text may hold one of the others.
+    found = (_delimiter(_hidden(line), _DELIMITERS) for line in lines[:_SAMPLED_LINES])
+    marks = _commonest([mark for mark in found if mark]) + _DELIMITERS
+    split = (Row(number, _split_line(line, number, marks)) for number, line in enumerate(lines, 1))
+    return _without_empty_columns([row for row in split if row.cells])
 
 
 def _without_empty_columns(rows: list[Row]) -> list[Row]:
@@ -57,10 +62,23 @@ def _without_empty_columns(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _split_line(line: str, number: int) -> list[Cell]:
-    # Delimiters inside quotes and brackets are hidden while the line is cut.
-    hidden = re.sub(rf"{_QUOTED}|\[(?:[^\[\]]|\[[^\[\]]*\])*\]", lambda m: "_" * len(m[0]), line)
-    if delimiter := next((mark for mark in "\t;," if mark in hidden.rstrip(" \t;,")), None):
+def _commonest(marks: list[str]) -> str:
+    """The mark of most lines. A tie, as between a title and one row, decides nothing."""
+    return next((mark for mark in _DELIMITERS if 2 * marks.count(mark) > len(marks)), "")
+
+
+def _hidden(line: str) -> str:
+    """Delimiters inside quotes and brackets are hidden while a line is cut."""
+    return re.sub(rf"{_QUOTED}|\[(?:[^\[\]]|\[[^\[\]]*\])*\]", lambda m: "_" * len(m[0]), line)
+
+
+def _delimiter(hidden: str, marks: str) -> str | None:
+    return next((mark for mark in marks if mark in hidden.rstrip(" \t;,")), None)
+
+
+def _split_line(line: str, number: int, marks: str) -> list[Cell]:
+    hidden = _hidden(line)
+    if delimiter := _delimiter(hidden, marks):
         piece = f"(?:^|(?<={delimiter}))[^{delimiter}]*"
     else:
         piece = r"[^\s;,]+"

@@ -1,6 +1,7 @@
 """Reading a file of curves or of traces, once for every command."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from arithjax.curves.weierstrass import as_models, invariants
 from arithjax.errors import InputError
 from arithjax.lfunctions.kind import checked_traces
 from arithjax.readers.cells import split_rows
+from arithjax.readers.columns import Others, noted_names
 from arithjax.readers.layouts import Entry, as_text, interpret
 from arithjax.readers.text import LineError, naming, read_text
 
@@ -21,12 +23,16 @@ class CurveFile(NamedTuple):
     labels: list[str]
     values: np.ndarray
     holds_curves: bool
+    lines: list[int]
+    columns: Others
 
 
-def read_curve_file(source: str) -> CurveFile:
-    """The contents of a path, or of standard input for "-"."""
+def read_curve_file(source: str, wanted: Collection[str] = ()) -> CurveFile:
+    """The contents of a path, or of standard input for "-". No ``wanted`` column is a trace."""
     with naming(source):
-        return _read_array(source) if source.endswith(".npy") else parse_curves(read_text(source))
+        if source.endswith(".npy"):
+            return _read_array(source)
+        return parse_curves(read_text(source), wanted)
 
 
 def read_curves(source: str) -> CurveFile:
@@ -47,8 +53,16 @@ def parse_argument(text: str) -> CurveFile:
         raise InputError(str(error).removeprefix("line 1: ")) from None
 
 
-def parse_curves(text: str) -> CurveFile:
-    entries = interpret(split_rows(text))
+def parse_one_curve(text: str) -> np.ndarray:
+    """A label or a list of coefficients, as a model (1, 5)."""
+    found = parse_argument(text)
+    if not found.holds_curves or len(found.values) > 1:
+        raise InputError(f"{text} is not one curve. Give a label or five coefficients.")
+    return found.values
+
+
+def parse_curves(text: str, wanted: Collection[str] = ()) -> CurveFile:
+    entries, others = interpret(split_rows(text), wanted, noted_names(text))
     if not entries:
         raise InputError("which holds no curves or traces. docs/files.md shows the layouts.")
     first, holds_curves = entries[0], entries[0].kind != "traces"
@@ -62,15 +76,18 @@ def parse_curves(text: str) -> CurveFile:
                 "Give curves only, or the same number of traces in every row.",
             )
 
+    lines = [entry.line for entry in entries]
+
     def place(row: int) -> str:
-        return f"line {entries[row].line}"
+        return f"line {lines[row]}"
 
     if not holds_curves:
         traces = checked_traces(np.array([entry.values for entry in entries], object), place)
-        return CurveFile([e.label or str(row) for row, e in enumerate(entries, 1)], traces, False)
+        labels = [entry.label or str(row) for row, entry in enumerate(entries, 1)]
+        return CurveFile(labels, traces, False, lines, others)
     models = _models(entries)
     invariants(models, place)
-    return CurveFile([e.label or as_text(e.values) for e in entries], models, True)
+    return CurveFile([e.label or as_text(e.values) for e in entries], models, True, lines, others)
 
 
 def _describe(entry: Entry) -> str:
@@ -94,9 +111,10 @@ def _read_array(path: str) -> CurveFile:
         array = np.atleast_2d(np.lib.format.open_memmap(Path(path), mode="r"))
     except ValueError as error:
         raise InputError(f"which is not a NumPy array of numbers: {error}") from None
-    labels = [str(row) for row in range(1, len(array) + 1)]
+    rows = list(range(1, len(array) + 1))
+    labels = list(map(str, rows))
     if array.shape[1:] == (5,):
         models = as_models(array)
         invariants(models, lambda row: f"row {row + 1}")
-        return CurveFile(labels, models, True)
-    return CurveFile(labels, checked_traces(array, lambda row: f"row {row + 1}"), False)
+        return CurveFile(labels, models, True, rows, {})
+    return CurveFile(labels, checked_traces(array, lambda row: f"row {row + 1}"), False, rows, {})

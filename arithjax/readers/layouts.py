@@ -1,19 +1,32 @@
 """What rows of cells mean: labels, Weierstrass coefficients or traces."""
 
+import itertools
 import logging
 import re
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from arithjax.primes import first_primes
 from arithjax.rationals import MAX_DIGITS
 from arithjax.readers.cells import Cell, Row
-from arithjax.readers.columns import Columns, Kind, choose_columns, is_header, names_a_model
+from arithjax.readers.columns import (
+    Columns,
+    Kind,
+    Others,
+    choose_columns,
+    is_header,
+    names_a_model,
+    names_columns,
+    other_columns,
+)
 from arithjax.readers.text import LineError
 
 logger = logging.getLogger("arithjax")
 
 _CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}")
 _LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
+_MOST_TITLES = 50
+_ALLCURVES = ["conductor", "", "", "", "rank", "torsion_order"]  # The columns of ecdata's file.
 _TORSION_PAIRS = ([2, 2], [2, 4], [2, 6], [2, 8])
 _NUMBER_LIKE = re.compile(r"[+-]?[0-9][0-9.,/ ]*(?:[eE][+-]?[0-9]+)?")
 
@@ -27,23 +40,55 @@ class Entry(NamedTuple):
     values: list[int]
 
 
-def interpret(rows: list[Row]) -> list[Entry]:
-    """An entry for each row of data, after any title and header."""
-    start = next((i for i, row in enumerate(rows) if _is_data(row.cells)), len(rows))
+def interpret(
+    rows: list[Row], wanted: Collection[str] = (), noted_names: Sequence[str] = ()
+) -> tuple[list[Entry], Others]:
+    """An entry for each row of data, after any title and header, and the other columns by name.
+
+    ``noted_names`` are those that a comment gives the columns of a file with no header.
+    """
+    start = _first_data(rows, wanted)
     titles, rows = rows[:start], rows[start:]
     if not rows:
-        return []
-    header = titles.pop() if titles and is_header(titles[-1], rows[0]) else None
+        return [], {}
+    header = None
+    if titles and (is_header(titles[-1], rows[0]) or _heads(titles[-1], rows[0], wanted)):
+        header = titles.pop()
     for title in titles:
         logger.info("Line %d is taken as a title.", title.line)
     if not (header and names_a_model(header)) and (column := _one_sequence(rows)) is not None:
-        return [Entry(rows[0].line, "traces", "", column)]
+        return [Entry(rows[0].line, "traces", "", column)], {}
     if not header:
-        return [_entry(row) for row in rows]
-    columns = choose_columns(header, rows[0])
+        return [_entry(row) for row in rows], _others_without_header(rows, noted_names)
+    columns = choose_columns(header, rows[0], wanted)
     if not columns.kind:
         logger.info("Line %d is taken as a header.", header.line)
-    return [_entry_under_header(row, len(header.cells), columns) for row in rows]
+    entries = [_entry_under_header(row, len(header.cells), columns) for row in rows]
+    used = () if not columns.kind and entries[0].kind != "traces" else columns.values
+    return entries, other_columns(header, rows, used, wanted)
+
+
+def _first_data(rows: list[Row], wanted: Collection[str]) -> int:
+    start = next((i for i, row in enumerate(rows) if _is_data(row.cells)), len(rows))
+    pairs = enumerate(itertools.pairwise(rows[: min(start, _MOST_TITLES) + 1]), 1)
+    return max((i for i, (row, below) in pairs if _heads(row, below, wanted)), default=start)
+
+
+def _heads(row: Row, below: Row, wanted: Collection[str]) -> bool:
+    return names_columns(row, wanted) and len(row.cells) >= len(below.cells) > 1
+
+
+def _others_without_header(rows: list[Row], noted_names: Sequence[str]) -> Others:
+    match rows[0].cells:
+        case cells if len(cells) == len(noted_names):
+            names = list(noted_names)
+        case [int(), str(), int(), list(), int(), int()]:
+            names = _ALLCURVES
+        case [int(), str(letters), *traces] if len(traces) > 5 and letters.isalpha():
+            names = ["conductor"]
+        case _:
+            return {}
+    return other_columns(Row(rows[0].line, list(names)), rows, (), ())
 
 
 def _is_data(cells: list[Cell]) -> bool:

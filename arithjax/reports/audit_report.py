@@ -4,7 +4,10 @@ from collections.abc import Mapping
 
 from arithjax.reports import charts, wording
 from arithjax.reports.page import Page, Part, Picture, Section, Table
-from arithjax.reports.wording import Results
+from arithjax.reports.reliability import reliability_sections
+from arithjax.runs.results import Results
+from arithjax.runs.settings import Settings
+from arithjax.training.scores import Score
 
 _NETWORK = "network"
 
@@ -32,16 +35,16 @@ _QUESTIONS = (
 )
 
 
-def audit_page(results: Results) -> Page:
-    config, arms = results["config"], results["arms"]
+def audit_page(settings: Settings, results: Results) -> Page:
+    arms = results["arms"]
     scores = {name: _scores(arm) for name, arm in arms.items()}
     methods = next(iter(scores.values()))
-    bars = charts.score_bars(
+    points = charts.score_points(
         {m: {arm: s[m] for arm, s in scores.items()} for m in methods}, ("f1",)
     )
-    ratio = config["fakes_per_curve"]
+    ratio = settings.fakes_per_curve
     overview: list[Part] = [
-        Picture("f1_by_arm", bars, "Test F1 of each method in each arm."),
+        Picture("f1_by_arm", points, "Test F1 of each method in each arm."),
         f"Calling everything a curve scores F1 {2 / (2 + ratio):.3f}. {wording.INTERVALS}",
         _protocol_table(arms),
     ]
@@ -49,16 +52,17 @@ def audit_page(results: Results) -> Page:
     for title, names, reading in _QUESTIONS:
         if chosen := {name: scores[name] for name in names if name in arms}:
             sections.append(Section(title, [reading, _f1_table(chosen), *_verdicts(chosen)]))
-    if config["train_networks"]:
+    if settings.train_networks:
         sections += [_recall_section(arms), _network_section(arms)]
+        sections += reliability_sections({name: arm["network"] for name, arm in arms.items()})
     return Page(
-        f"Audit: what tells curves from fakes at {config['num_primes']} primes?",
-        wording.reduction_notices(config),
+        f"Audit: what tells curves from fakes at {settings.num_primes} primes?",
+        wording.reduction_notices(settings),
         [*sections, wording.provenance_section(results)],
     )
 
 
-def _scores(arm: Results) -> dict[str, Results]:
+def _scores(arm: Results) -> dict[str, Score]:
     network = {_NETWORK: wording.held_out_score(arm["network"])} if "network" in arm else {}
     return network | {name.replace("_", " "): score for name, score in arm["baselines"].items()}
 
@@ -79,7 +83,7 @@ def _protocol_table(arms: Mapping[str, Results]) -> Table:
     return Table([*header, "twin or twist in training"], rows)
 
 
-def _f1_table(scores: Mapping[str, Mapping[str, Results]]) -> Table:
+def _f1_table(scores: Mapping[str, Mapping[str, Score]]) -> Table:
     methods = list(next(iter(scores.values())))
     rows = [
         [arm, *(wording.with_interval(s[m], "f1") for m in methods)] for arm, s in scores.items()
@@ -87,7 +91,7 @@ def _f1_table(scores: Mapping[str, Mapping[str, Results]]) -> Table:
     return Table(["F1", *methods], rows)
 
 
-def _verdicts(scores: Mapping[str, Mapping[str, Results]]) -> list[str]:
+def _verdicts(scores: Mapping[str, Mapping[str, Score]]) -> list[str]:
     """How the network's F1 in each arm stands to the first arm's."""
     networks = {
         arm: by_method[_NETWORK] for arm, by_method in scores.items() if _NETWORK in by_method
@@ -105,15 +109,21 @@ def _verdicts(scores: Mapping[str, Mapping[str, Results]]) -> list[str]:
 
 
 def _recall_section(arms: Mapping[str, Results]) -> Section:
-    def cell(score: Results) -> str:
+    def cell(score: Score) -> str:
         return (
             f"{wording.with_interval(score, 'recall')} of {score['curves']:,}"
-            if score["curves"]
+            if score.get("curves")
             else "–"
         )
 
     rows = [
-        [name, *(cell(arm["network"]["recall_by_relative"][key]) for key in wording.RELATIVE_NAMES)]
+        [
+            name,
+            *(
+                cell(arm["network"]["recall_by_relative"].get(key, {}))
+                for key in wording.RELATIVE_NAMES
+            ),
+        ]
         for name, arm in arms.items()
     ]
     return Section(

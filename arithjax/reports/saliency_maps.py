@@ -7,8 +7,12 @@ from matplotlib.figure import Figure, SubFigure
 
 from arithjax.lfunctions.characters import primitive_characters
 from arithjax.primes import first_primes
-from arithjax.reports.charts import new_figure
+from arithjax.reports.charts import literal, new_figure
 
+MARGINALS = (
+    "Blue is the mean over the primes for each character, with dots at the real characters. Red is "
+    "the mean over the characters for each prime."
+)
 _TICKS = 9
 
 
@@ -27,10 +31,10 @@ def saliency_figure(maps: Mapping[str, np.ndarray]) -> Figure:
         return _lines(maps)
     columns = min(len(maps), 3)
     rows = -(-len(maps) // columns)
-    figure = new_figure(4.7 * columns, 5.4 * rows)
+    figure = new_figure(max(4.7 * columns, 7), 5.4 * rows)
     panels = figure.subfigures(rows, columns, squeeze=False).ravel()
     for panel, (title, values) in zip(panels, maps.items(), strict=False):
-        panel.suptitle(title)
+        panel.suptitle(literal(title))
         _heat_map(panel, values)
     return figure
 
@@ -55,7 +59,9 @@ def _heat_map(panel: SubFigure, values: np.ndarray) -> None:
     right.set(ylim=main.get_ylim(), yticks=[])
     top.tick_params(labelsize=7)
     right.tick_params(labelsize=7, labelrotation=60)
-    bar = panel.colorbar(image, ax=main, location="bottom", aspect=35, pad=0.02)
+    bar = panel.colorbar(
+        image, ax=main, location="bottom", aspect=35, pad=0.02, label="mean |∂ output / ∂ input|"
+    )
     bar.ax.locator_params(nbins=4)
 
 
@@ -63,8 +69,10 @@ def _lines(maps: Mapping[str, np.ndarray]) -> Figure:
     figure = new_figure(11, 3.8)
     axes = figure.subplots()
     for name, values in maps.items():
-        axes.plot(first_primes(len(values)), values, ".-", linewidth=1, markersize=3, label=name)
-    axes.set(xlabel="prime p", ylabel="mean |∂ logit / ∂ input|", ylim=(0, None))
+        axes.plot(
+            first_primes(len(values)), values, ".-", linewidth=1, markersize=3, label=literal(name)
+        )
+    axes.set(xlabel="prime p", ylabel="mean |∂ output / ∂ input|", ylim=(0, None))
     axes.grid(alpha=0.3)
     axes.legend(frameon=False)
     return figure

@@ -10,7 +10,9 @@ from matplotlib.figure import Figure
 from arithjax.reports import wording
 from arithjax.reports.charts import new_figure
 from arithjax.reports.page import Page, Part, Picture, Section, Table
-from arithjax.reports.wording import Results
+from arithjax.reports.reliability import draw_residuals
+from arithjax.runs.results import Fit, FormRow, Results
+from arithjax.runs.settings import Settings
 
 _TITLES = {
     "T1": "Table 1: powers of η",
@@ -29,73 +31,85 @@ _REMARKS = {
     "of which it used a subset that it does not name. Ours is a seeded sample of the powers.",
     "CHL": f"The errors to compare with are from the authors' later revision. {_FORMULA}",
 }
-_BASELINES = ("least_squares", "nearest_neighbour", "exact_formula")
+_BASELINES = ("constant", "least_squares", "boosted_trees", "nearest_neighbour", "exact_formula")
 _HELD_OUT = {"larger_weights": "the largest tenth of |weight|", "powers": "whole powers"}
+_RESIDUALS = (
+    "Each test form's error before any rounding, against its weight. A calibrated model's errors "
+    "centre on 0 at every weight."
+)
 _PAPER_ROWS = 48
 
 
-def weights_page(results: Results) -> Page:
-    rows, config = results["rows"] | results["chl"], results["config"]
-    sections = [_overview(results)] if results["rows"] else []
+def weights_page(settings: Settings, results: Results) -> Page:
+    rows = results["rows"] | results["chl"]
+    sections = [_overview(settings, results)] if results["rows"] else []
     for table, title in _TITLES.items():
         if chosen := {name: row for name, row in rows.items() if name.startswith(f"{table}.")}:
-            sections.append(Section(title, _table_parts(table, chosen, config)))
+            sections.append(Section(title, _table_parts(table, chosen, settings)))
     if extrapolated := {name: row for name, row in rows.items() if "extrapolation" in row}:
         sections.append(_extrapolation(extrapolated))
     notices = []
     if len(results["rows"]) < _PAPER_ROWS:
         notices.append(f"This is a reduced run: {len(results['rows'])} of the {_PAPER_ROWS} rows.")
-    if config["split"] == "random":
+    if settings.split == "random":
         notices.append(
             "This is the paper's random split. In Tables 5 and 6 it puts forms with equal |c| on "
             "both sides. The default config keeps those together."
         )
-    model = "the paper's networks" if config["model"] == "paper" else "our model"
-    title = f"Weights from Fourier coefficients, by {model}"
+    title = f"Weights from Fourier coefficients, by {wording.model_name(settings)}"
     return Page(title, notices, [*sections, wording.provenance_section(results)])
 
 
-def _overview(results: Results) -> Section:
+def _overview(settings: Settings, results: Results) -> Section:
     rows = results["rows"].values()
-    rounded, unrounded = (
-        sum(
-            row[f"{kind}error_percent_paper_split"] <= row["paper_error_percent"] / 2
-            for row in rows
-        )
-        for kind in ("", "unrounded_")
+    rounded = sum(r["error_percent_paper_split"] <= r["paper_error_percent"] / 2 for r in rows)
+    unrounded = sum(
+        row["unrounded_error_percent_paper_split"] <= row["paper_error_percent"] / 2 for row in rows
     )
     text = (
         "Errors are the mean relative error on the test split, in percent, without forms of weight "
         f"0. On the paper's split, {rounded} of {len(rows)} rows have at most half its error."
     )
-    if results["config"]["round_to_half"]:
+    if settings.round_to_half:
         text += (
             " The model rounds to the nearest half-integer where all its training weights are "
             f"half-integers. Without rounding, {unrounded} rows do."
         )
-    return Section("Overview", [text + " This is one seed, and some test splits have 18 forms."])
+    table = wording.score_table("", {"the mean over the rows": wording.held_out_score(results)})
+    return Section(
+        "Overview", [f"{text} Some test splits have 18 forms.", table, wording.INTERVALS]
+    )
 
 
-def _table_parts(table: str, rows: Mapping[str, Results], config: Results) -> list[Part]:
-    columns = {"paper_error_percent": "paper", "error_percent": "ours"}
-    if config["round_to_half"]:
-        columns["unrounded_error_percent"] = "unrounded"
-    if config["split"] != "random":
-        columns["error_percent_paper_split"] = "ours, paper's split"
-    if config["model"] == "paper":
-        columns |= {"training_loss": "training loss", "validation_loss": "validation loss"}
-    header = ["row", "forms", "size", *columns.values(), *(b.replace("_", " ") for b in _BASELINES)]
+def errors_by_row(runs: Mapping[str, Results]) -> list[Part]:
+    """Several runs side by side."""
+    fits = {name: run["rows"] | run["chl"] for name, run in runs.items()}
+    names = dict.fromkeys(row for rows in fits.values() for row in rows)
+    cells = [[row, *(_error(f[row]) if row in f else "–" for f in fits.values())] for row in names]
+    return [Table(["error (%)", *fits], cells)]
+
+
+def _table_parts(table: str, rows: Mapping[str, FormRow], settings: Settings) -> list[Part]:
+    columns: dict[str, Callable[[FormRow], float]] = {}
+    if settings.round_to_half:
+        columns["unrounded"] = lambda row: row["unrounded_error_percent"]
+    if settings.split != "random":
+        columns["ours, paper's split"] = lambda row: row["error_percent_paper_split"]
+    if settings.model == "paper":
+        columns["training loss"] = lambda row: row["training_loss"]
+        columns["validation loss"] = lambda row: row["validation_loss"]
+    header = ["row", "forms", "size", "paper", "ours", *columns, *map(wording.spaced, _BASELINES)]
     cells = [
-        [name, row["description"], _size(row)]
-        + [_number(row[key]) for key in columns]
+        [name, row["description"], _size(row), _number(row["paper_error_percent"]), _error(row)]
+        + [_number(value(row)) for value in columns.values()]
         + [_number(row["baselines"].get(baseline)) for baseline in _BASELINES]
         for name, row in rows.items()
     ]
-    inputs = "the network's input" if config["model"] == "paper" else "the envelope of log |c|"
+    inputs = "the network's input" if settings.model == "paper" else "the envelope of log |c|"
     return [
         Table(header, cells),
         *([_REMARKS[table]] if table in _REMARKS else []),
-        Picture(f"{table}_predicted", _panels(rows, _scatter), "Output against true weight."),
+        Picture(f"{table}_predicted", _panels(rows, _residuals), _RESIDUALS),
         Picture(
             f"{table}_saliency",
             _panels(rows, _saliency),
@@ -104,7 +118,7 @@ def _table_parts(table: str, rows: Mapping[str, Results], config: Results) -> li
     ]
 
 
-def _extrapolation(rows: Mapping[str, Results]) -> Section:
+def _extrapolation(rows: Mapping[str, FormRow]) -> Section:
     fits = {
         f"{name}, {held_out}": fit
         for name, row in rows.items()
@@ -113,11 +127,11 @@ def _extrapolation(rows: Mapping[str, Results]) -> Section:
             *((_HELD_OUT[split], fit) for split, fit in row["extrapolation"].items()),
         ]
     }
-    keys = ("error_percent", "unrounded_error_percent")
     cells = [
         [
             name,
-            *(_number(fit[k]) for k in keys),
+            _number(fit["error_percent"]),
+            _number(fit["unrounded_error_percent"]),
             *(_number(fit["baselines"].get(b)) for b in _BASELINES),
         ]
         for name, fit in fits.items()
@@ -130,13 +144,18 @@ def _extrapolation(rows: Mapping[str, Results]) -> Section:
             "Each line is a model of its own, which never saw what is held out.",
             Table(header, cells),
             Picture(
-                "extrapolation", _panels(larger, _scatter), "Weights beyond the training range."
+                "extrapolation", _panels(larger, _residuals), "Weights beyond the training range."
             ),
         ],
     )
 
 
-def _size(row: Results) -> str:
+def _error(fit: Fit) -> str:
+    ends = fit.get("error_percent_interval")
+    return _number(fit["error_percent"]) + (" [{:.3g}, {:.3g}]".format(*ends) if ends else "")
+
+
+def _size(row: FormRow) -> str:
     size, printed = row["size"], row["paper_size"]
     return f"{size:,}" if size == printed else f"{size:,} (paper: {printed:,})"
 
@@ -145,10 +164,10 @@ def _number(value: float | None) -> str:
     return "–" if value is None else f"{value:.3g}"
 
 
-def _panels(rows: Mapping[str, Results], draw: Callable[[Axes, Results], None]) -> Figure:
-    columns = min(len(rows), 4)
+def _panels(rows: Mapping[str, Fit], draw: Callable[[Axes, Fit], None]) -> Figure:
+    columns = min(len(rows), 3)
     lines = math.ceil(len(rows) / columns)
-    figure = new_figure(2.8 * columns, 2.3 * lines)
+    figure = new_figure(11, 4.2 if lines == 1 else 3.1 * lines)
     for index, (name, row) in enumerate(rows.items(), 1):
         axes = figure.add_subplot(lines, columns, index)
         axes.set_title(name, fontsize=10)
@@ -156,13 +175,10 @@ def _panels(rows: Mapping[str, Results], draw: Callable[[Axes, Results], None]) 
     return figure
 
 
-def _scatter(axes: Axes, row: Results) -> None:
-    labels = row["test_labels"]
-    axes.plot(*[[min(labels), max(labels)]] * 2, color="0.75", linewidth=1)
-    axes.plot(labels, row["test_outputs"], ".", markersize=3)
-    axes.set(xlabel="true", ylabel="predicted")
+def _residuals(axes: Axes, fit: Fit) -> None:
+    draw_residuals(axes, fit["test_labels"], fit["test_outputs"], "weight")
 
 
-def _saliency(axes: Axes, row: Results) -> None:
-    axes.stairs(row["saliency"], np.arange(len(row["saliency"]) + 1) + 0.5, fill=True)
-    axes.set(xlabel="coefficient")
+def _saliency(axes: Axes, fit: Fit) -> None:
+    axes.stairs(fit["saliency"], np.arange(len(fit["saliency"]) + 1) + 0.5, fill=True)
+    axes.set(xlabel="position of the coefficient", ylabel="mean |∂ weight / ∂ x|")

@@ -1,22 +1,36 @@
 """Names, numbers and notices, as every report writes them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import cast
 
+from arithjax.models.cnn import PAPER_CHANNELS
 from arithjax.reports.page import Section, Table
+from arithjax.runs.models import CNNS
+from arithjax.runs.results import Results
+from arithjax.runs.settings import Settings
+from arithjax.training.scores import Metric, Score
 
-Results = Mapping[str, Any]
-
-METRIC_NAMES = {
+METRIC_NAMES: dict[Metric, str] = {
     "f1": "F1",
+    "accuracy": "accuracy",
+    "mean_absolute_error": "mean absolute error",
+    "mean_error_percent": "mean error (%)",
     "precision": "precision",
     "recall": "recall",
     "roc_auc": "ROC AUC",
-    "accuracy": "accuracy",
     "mcc": "MCC",
+    "root_mean_squared_error": "root mean squared error",
+    "r2": "R²",
     "loss": "loss",
 }
-MODEL_NAMES = {"twist2d": "2d CNN", "traces1d": "1d CNN", "compact": "compact model"}
+SHARES = ("f1", "accuracy", "precision", "recall", "roc_auc", "mcc")  # At best they are 1.
+MODEL_NAMES = {
+    "twist2d": "2d CNN",
+    "traces1d": "1d CNN",
+    "compact": "compact model",
+    "weight_net": "our model",
+    "paper": "the paper's networks",
+}
 NULL_NAMES = {
     "sato_tate": "Sato–Tate noise inside the Hasse bound",
     "rounded_sato_tate": "rounded Sato–Tate noise",
@@ -32,36 +46,54 @@ RELATIVE_NAMES = {
     "no_twin_without_isogeny": "no twin, no isogeny",
 }
 INTERVALS = (
-    "Brackets give 95% bootstrap intervals over the test examples, with each twist family drawn "
-    "whole. They do not cover the variation between training seeds. With no error at all an "
+    "Brackets give 95% bootstrap intervals over the test examples, with each group of relatives "
+    "drawn whole. They do not cover the variation between training seeds. With no error at all an "
     "interval shrinks to a point, although a rate of about three errors in the test set would fit."
 )
 
 # The least that the paper's own runs use.
 _PAPER_SIZE = {"num_primes": 100, "num_epochs": 100, "max_conductor": 9_999}
-_PAPER_CHANNELS = [64, 128, 256, 512, 512]
 
 
-def with_interval(score: Results, metric: str) -> str:
+def main_metric(score: Score) -> Metric:
+    return next(metric for metric in METRIC_NAMES if metric in score)
+
+
+def with_interval(score: Score, metric: Metric) -> str:
     if metric not in score:
         return "–"
-    interval = score.get("intervals", {}).get(metric)
-    return f"{score[metric]:.4f}" + (" [{:.4f}, {:.4f}]".format(*interval) if interval else "")
+    style = "{:.4f}" if metric in SHARES else "{:.4g}"
+    if interval := score.get("intervals", {}).get(metric):
+        return f"{style} [{style}, {style}]".format(score[metric], *interval)
+    return style.format(score[metric])
 
 
-def held_out_score(results: Results) -> dict[str, Any]:
+def held_out_score(results: Results) -> Score:
     """The test metrics together with their intervals."""
-    return results["test"] | {"intervals": results["test_intervals"]}
+    return cast(Score, results["test"]) | {"intervals": results.get("test_intervals", {})}
 
 
-def score_table(first_column: str, scores: Mapping[str, Results]) -> Table:
+def with_baselines(name: str, results: Results) -> dict[str, Score]:
+    baselines = results.get("baselines", {})
+    return {name: held_out_score(results)} | {spaced(k): score for k, score in baselines.items()}
+
+
+def with_counts(scores: Mapping[str, Score]) -> dict[str, Score]:
+    return {f"{name} ({score['curves']:,} curves)": score for name, score in scores.items()}
+
+
+def score_table(first_column: str, scores: Mapping[str, Score]) -> Table:
     metrics = [name for name in METRIC_NAMES if any(name in score for score in scores.values())]
     rows = [[name, *(with_interval(s, metric) for metric in metrics)] for name, s in scores.items()]
     return Table([first_column, *(METRIC_NAMES[metric] for metric in metrics)], rows)
 
 
-def model_name(config: Results) -> str:
-    return MODEL_NAMES.get(config["model"], f"model {config['model']}")
+def spaced(key: str) -> str:
+    return key.replace("_", " ")
+
+
+def model_name(settings: Settings) -> str:
+    return MODEL_NAMES.get(settings.model, f"model {settings.model}")
 
 
 def range_name(key: str) -> str:
@@ -69,23 +101,25 @@ def range_name(key: str) -> str:
     return "–".join(f"{int(end):,}" for end in key.split("-"))
 
 
-def reduction_notices(config: Results) -> list[str]:
+def reduction_notices(settings: Settings) -> list[str]:
     """A notice if the run is smaller than the full experiment."""
-    full = {field: 1 for field in ("data_fraction", "transfer_fraction") if field in config}
-    if "channels" in config and config["model"] in MODEL_NAMES:
+    full = {"data_fraction": 1, "transfer_fraction": 1}
+    follows_paper = settings.model in CNNS and settings.data == "cremona"
+    if follows_paper:
         full |= _PAPER_SIZE
-    if not config.get("train_networks", True):
+    if not settings.train_networks:
         full.pop("num_epochs", None)
-    smaller = [f"{k} is {config[k]:,}, not {v:,}" for k, v in full.items() if config[k] < v]
-    if "num_primes" in full and config["channels"] != _PAPER_CHANNELS:
-        smaller.append(f"channels are {config['channels']}, not {_PAPER_CHANNELS}")
+    ours = {field: getattr(settings, field) for field in full}
+    smaller = [f"{k} is {ours[k]:,}, not {v:,}" for k, v in full.items() if 0 < ours[k] < v]
+    if follows_paper and settings.channels != PAPER_CHANNELS:
+        smaller.append(f"channels are {settings.channels}, not {PAPER_CHANNELS}")
     return [f"This is a reduced run: {'; '.join(smaller)}."] if smaller else []
 
 
 def leak_notices(results: Results) -> list[str]:
     """A notice if training gives part of the test split away."""
-    leakage = results["leakage"]
-    if not leakage["twist_in_training"]:
+    leakage = results.get("leakage", {})
+    if not leakage.get("twist_in_training"):
         return []
     notice = (
         f"This split leaks. {leakage['twin_in_training']:.1%} of the test curves have an isogenous "
@@ -96,7 +130,7 @@ def leak_notices(results: Results) -> list[str]:
         notice += (
             f" A lookup table of the training curves scores F1 {results['lookup_table']['f1']:.3f}."
         )
-    return [notice + " The default config splits by twist family, and has neither leak."]
+    return [notice + " Only a split by twist family has neither leak."]
 
 
 def provenance_section(results: Results) -> Section:

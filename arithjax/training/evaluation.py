@@ -51,14 +51,19 @@ def predict(task: Task, variables: Variables, rows: Any, batch_size: int) -> np.
 
 
 def make_saliency(
-    task: Task, rows: Any, batch_size: int, subsets: np.ndarray
+    task: Task, rows: Any, batch_size: int, subsets: np.ndarray, basis: np.ndarray | None = None
 ) -> Callable[[Variables], np.ndarray]:
     """A function from variables to the mean of |∂f/∂input| over each subset of the rows.
 
     ``subsets`` is a mask (rows, subsets), and the result is (subsets, *shape of one input).
     f is the logit, before the sigmoid. A model with several logits gives its largest, which is
-    that of the class it predicts.
+    that of the class it predicts. A ``basis`` multiplies each gradient before its size is taken.
     """
+
+    def in_basis(slopes: jax.Array) -> jax.Array:
+        if basis is None:
+            return slopes
+        return jnp.matmul(slopes, basis.astype(slopes.dtype), precision="highest")
 
     def inputs(batch: jax.Array) -> jax.Array:
         return as_array(task.make_inputs(batch))
@@ -69,10 +74,10 @@ def make_saliency(
         # Outside training the examples do not interact, so the sum's gradient holds each one's.
         slopes = jax.grad(lambda x: task.outputs(variables, x).max(-1).sum())(inputs(batch))
         weights = jnp.asarray(subsets, slopes.dtype).at[positions].get(mode="fill", fill_value=0)
-        sums = jnp.tensordot(weights.T, abs(slopes), 1, precision="highest")
+        sums = jnp.tensordot(weights.T, abs(in_basis(slopes)), 1, precision="highest")
         return total + lax.psum(sums, DEVICE_AXIS)
 
-    shape = (subsets.shape[1], *jax.eval_shape(inputs, rows[:1]).shape[1:])
+    shape = (subsets.shape[1], *jax.eval_shape(lambda x: in_basis(inputs(x)), rows[:1]).shape[1:])
     sums = _over_batches(add_sums, lambda _: shape, rows, batch_size, "saliency")
     return lambda variables: (sums(variables).T / subsets.sum(0)).T
 

@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
+_SMALL_MODEL_SCORING_BATCH = 4096
+
 
 @dataclasses.dataclass(frozen=True)
 class Schedule:
@@ -26,6 +28,10 @@ class Schedule:
     calibration_batches: int = 0
     patience: int = 0
     small_model: bool = False
+
+    @property
+    def scoring_batch(self) -> int:
+        return _SMALL_MODEL_SCORING_BATCH if self.small_model else self.batch_size
 
     def is_out_of_patience(self, history: Sequence[dict[str, Any]]) -> bool:
         return bool(self.patience and history) and epochs_since_best(history) >= self.patience

@@ -35,7 +35,6 @@ from arithjax.training.task import Examples, Objective, Task, Variables
 logger = logging.getLogger("arithjax")
 
 _BEST = "best"  # With patience, this collection holds the variables of the best epoch.
-_SMALL_MODEL_SCORING_BATCH = 4096
 
 
 class Trained(NamedTuple):
@@ -206,7 +205,7 @@ def _steps_per_epoch(count: int, batch_size: int) -> int:
 def _calibrator(
     task: Task, state: TrainState, examples: Examples, order: jax.Array, schedule: Schedule
 ) -> Callable[[TrainState, jax.Array], TrainState]:
-    if not schedule.calibration_batches:
+    if not schedule.calibration_batches or "batch_stats" not in state.variables:
         return lambda state, _: state
     function = functools.partial(
         calibration_step, task=task, seed=schedule.seed, batch_size=schedule.batch_size
@@ -225,8 +224,7 @@ def _calibrator(
 def _scorer(
     task: Task, examples: Examples, schedule: Schedule
 ) -> Callable[[Variables], dict[str, float]]:
-    batch_size = _SMALL_MODEL_SCORING_BATCH if schedule.small_model else schedule.batch_size
-    predictor = make_predictor(task, examples.rows, batch_size)
+    predictor = make_predictor(task, examples.rows, schedule.scoring_batch)
 
     def score(variables: Variables) -> dict[str, float]:
         loss, tally = _loss_and_tally(task.objective, predictor(variables), examples.labels)

@@ -7,9 +7,10 @@ import tensorflow_datasets as tfds
 
 from arithjax import datasets, frobenius_traces, twist_field
 from arithjax.configs import weights
-from arithjax.experiments import curve_data
-from arithjax.experiments.weights.data import load_forms, split_forms
-from tests.experiments.small import small_config
+from arithjax.data.forms.table import load_forms, split_forms
+from arithjax.experiments.discrimination import transfer_parts
+from arithjax.experiments.run import checked_settings
+from tests.experiments.small import against_fakes, data_of, small_config, splits_of
 
 
 def build(name, config, folder):
@@ -29,7 +30,7 @@ def column(examples, name):
 @pytest.mark.parametrize("variant", ["", "paper"])
 def test_curves_against_random_data_are_the_trainers(tmp_path, variant):
     config = small_config("twist2d", variant)
-    expected = curve_data.discrimination_examples(config, curve_data.discrimination_splits(config))
+    expected = {k: against_fakes(config, t.rows, k) for k, t in splits_of(config).items()}
     _, found = build("curves_vs_random", config, tmp_path)
     assert found.keys() == expected.keys()
     for split, (rows, labels) in expected.items():
@@ -41,9 +42,9 @@ def test_curves_against_random_data_are_the_trainers(tmp_path, variant):
 def test_curve_traces_belong_to_their_models(tmp_path):
     config = small_config("rank", "paper", include_cm=True)
     _, found = build("curve_traces", config, tmp_path)
-    for split, data in curve_data.rank_splits(config)[0].items():
-        assert [x.decode() for x in column(found[split], "label")] == data.curves.labels.tolist()
-        assert column(found[split], "rank") == data.curves.ranks.tolist()
+    for split, data in splits_of(config).items():
+        assert [x.decode() for x in column(found[split], "label")] == data.names.tolist()
+        assert column(found[split], "rank") == data["rank"].tolist()
         models = [json.loads(text) for text in column(found[split], "ainvs")]
         np.testing.assert_array_equal(column(found[split], "traces"), frobenius_traces(models, 12))
     (cm,) = [e for split in found.values() for e in split if e["label"] == b"27a3"]
@@ -65,8 +66,7 @@ def test_twist_fields_are_computed_when_read(tmp_path):
 
 def test_transfer_ranges_are_the_trainers(tmp_path):
     config = small_config("transfer")
-    seen, data = curve_data.discrimination_splits(config), curve_data.transfer_curves(config)
-    parts = curve_data.transfer_parts(config, seen, data["301-500"], "301-500")
+    parts = transfer_parts(checked_settings(config), data_of(config), "301-500")
     _, found = build("transfer_ranges", config, tmp_path)
     assert found.keys() == {"new_301_500", "twists_301_500"}
     for kind, (_, examples) in parts.items():
@@ -81,12 +81,12 @@ def test_the_command_builds_a_rows_forms_in_float64(cli, tmp_path):
         "test": 40,
     }
     forms, config = load_forms("T2.1"), weights.get_config()
-    mask = split_forms(forms, config.split, config.seed)["test"]
+    test = split_forms(forms, config.split, config.seed)["test"]
     source = tfds.data_source("modular_weights/T2.1", split="test", data_dir=tmp_path)
     found = sorted(source, key=lambda example: example["index"])
-    logs = forms.coefficients.log_magnitudes[mask]
+    logs = test.rows["log_magnitude"]
     np.testing.assert_array_equal(column(found, "log_magnitudes"), logs)
-    assert column(found, "weight") == (forms.labels[mask] + 2).tolist()
+    assert column(found, "weight") == (test["label"] + 2).tolist()
 
 
 @pytest.mark.parametrize("builder", datasets.BUILDERS)
@@ -108,3 +108,34 @@ def test_a_changed_field_changes_the_folder():
 def test_an_unknown_name_is_refused_with_the_choices(cli, name, message):
     code, _, messages = cli("build-dataset", name)
     assert code == 2 and message in messages
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("stein_watkins", {"data": "stein_watkins", "max_conductor": 600}),
+        ("random_curves", {"data": "random:count=40:height=1e30"}),
+        ("quadratic_twists", {"data": "twists:bound=40"}),
+    ],
+)
+def test_each_source_has_a_builder_with_paris_columns(gp, tmp_path, name, changes):
+    config = small_config("supervised", target="root_number", extra_ranges=(), **changes)
+    found = build(name, config, tmp_path)[1]["test"]
+    np.testing.assert_array_equal(column(found, "traces"), splits_of(config)["test"].rows)
+    for example in found:
+        curve = gp.ellinit(json.loads(example["ainvs"]))
+        assert int(example["conductor"]) == int(curve.ellglobalred()[0])
+        assert example["root_number"] == int(curve.ellrootno())
+
+
+SECOND_IMPORT = """import arithjax.datasets, datasets.curves, tensorflow_datasets as tfds
+assert tfds.builder_cls("curve_traces") is arithjax.datasets.CurveTraces"""
+
+
+def test_the_checkouts_folder_hides_no_package_and_registers_nothing(python, tmp_path):
+    (tmp_path / "datasets").mkdir()
+    (tmp_path / "datasets/__init__.py").write_text("load_dataset = print")
+    installed = python("-c", "from datasets import load_dataset", PYTHONPATH=str(tmp_path))
+    assert (installed.communicate()[1], installed.returncode) == ("", 0)
+    second = python("-c", SECOND_IMPORT)
+    assert second.wait() == 0, second.communicate()[1]

@@ -2,6 +2,10 @@
 
 import importlib
 
+from arithjax.data.fakes import Fakes
+from arithjax.experiments.registry import experiment_of
+from arithjax.experiments.run import checked_settings
+
 SMALL = {
     "max_conductor": 300,
     "num_primes": 12,
@@ -28,3 +32,16 @@ def small_flags(name):
     return [
         f"--config.{field}={value}" for field, value in SMALL.items() if field in small_config(name)
     ]
+
+
+def data_of(config):
+    settings = checked_settings(config)
+    return experiment_of(settings).prepare(settings)
+
+
+def splits_of(config):
+    return data_of(config).splits
+
+
+def against_fakes(config, real, name):
+    return checked_settings(config).pick(Fakes).beside(real, name)

@@ -111,7 +111,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(python, tmp_path, unbroken
 
 def test_a_folder_of_a_later_format_is_refused(tmp_path, unbroken):
     manifest = json.loads((unbroken / "run.json").read_text())
-    (tmp_path / "run.json").write_text(json.dumps(manifest | {"format_version": 2}))
+    (tmp_path / "run.json").write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(InputError, match="later arithjax"):
         train(tmp_path)
 

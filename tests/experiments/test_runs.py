@@ -10,9 +10,8 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from arithjax import InputError, cremona_curves, predict_traces, train_and_evaluate
-from arithjax.experiments.curve_data import against_fakes, discrimination_splits
-from arithjax.experiments.own_models import OWN_MODELS
-from tests.experiments.small import small_config, small_flags
+from arithjax.runs.models import OWN_MODELS
+from tests.experiments.small import against_fakes, small_config, small_flags, splits_of
 
 
 def read(folder, name="results.json"):
@@ -37,11 +36,16 @@ def copy(finished, tmp_path):
 
 def test_results_are_those_of_the_saved_model_on_the_whole_test_split(finished):
     results, config = read(finished), small_config("twist2d")
-    test = against_fakes(config, discrimination_splits(config)["test"].traces, "test")
+    test = against_fakes(config, splits_of(config)["test"].rows, "test")
     logits = predict_traces(finished, test.rows)["logit"]
     assert results["test"]["roc_auc"] == pytest.approx(roc_auc_score(test.labels, logits))
     assert results["test"]["f1"] == pytest.approx(f1_score(test.labels, logits > 0))
     assert np.sum(results["test_confusion_matrix"]) == results["data"]["test"] == len(logits)
+    f1 = [
+        results["baselines"][name]["f1"]
+        for name in ("majority_class", "linear_model", "boosted_trees")
+    ]
+    assert f1[0] == 0 and min(f1[1:]) > 0.5
     assert results["examples_per_second"] > 0 and "jax" in results["versions"]
     assert [set(entry) for entry in results["history"]] == [{"epoch", "train", "validation"}] * 2
 
@@ -51,10 +55,12 @@ def test_the_report_is_self_contained_and_says_that_it_is_reduced(finished):
     assert figures(finished) == {
         "learning_curves",
         "confusion_matrix",
+        "calibration_f1",
+        "by_conductor_f1",
         "saliency",
         "saliency_by_rank",
     }
-    assert re.findall(r'(?:src|href)="(.{5})', html) == ["data:"] * 4
+    assert re.findall(r'(?:src|href)="(.{5})', html) == ["data:"] * 6
     assert "reduced run" in html and "leaks" not in html
 
 
@@ -127,8 +133,8 @@ def test_transfer_from_a_run_equals_training_afresh(finished, tmp_path):
     assert "<b>" not in (tmp_path / "reused" / "report.html").read_text()
     assert {"transfer_scores", "transfer_confusion"} <= figures(tmp_path / "reused")
 
-    splits = discrimination_splits(small_config("twist2d"))
-    seen = {*splits["train"].curves.twist_families, *splits["validation"].curves.twist_families}
+    splits = splits_of(small_config("twist2d"))
+    seen = {*splits["train"].groups["twist_family"], *splits["validation"].groups["twist_family"]}
     classes = cremona_curves(301, 500).one_per_isogeny_class()
     families = classes.twist_families[~classes.has_cm]
     new, score = sum(family not in seen for family in families), fresh["transfer"]["301-500"]
@@ -184,7 +190,10 @@ def test_a_sweep_overlays_its_runs(cli, finished, tmp_path):
     assert code == 0 and agreement["by_prime"] == pytest.approx(np.corrcoef(first, second)[0, 1])
 
     assert cli("compare", finished, runs[1], "--output", tmp_path / "both")[0] == 0
-    assert figures(tmp_path / "both") == {"learning_curves_f1", "saliency_1d", "saliency_2d"}
+    assert figures(tmp_path / "both") == {
+        *("learning_curves_f1", "calibration_f1", "by_conductor_f1"),
+        *("saliency_1d", "saliency_2d"),
+    }
     assert cli("compare", finished, "--output", runs[0])[0] == 2  # It would replace a run's report.
 
 
@@ -250,7 +259,8 @@ def test_a_users_own_model_trains_and_predicts(cli, tmp_path, monkeypatch):
         (["twist2d", "--config.max_conductor=11"], "too few to fill"),
         (["twist2d", "--config.min_conductor=20000"], "range is empty"),
         (["twist2d", "--config.test_fraction=0.9"], "less than 1"),
-        (["twist2d", "--config.model=compact"], "start from the config"),
+        (["twist2d", "--config.model=weight_net"], "one of twist2d, traces1d, compact"),
+        (["twist2d", "--config.max_conductor=500000"], "end at 499,999"),
         (["twist2d", "--config.channels=(8,"], "channels"),
         (["twist2d", "--sweep=num_primes=100,20"], "5 poolings"),
         (["twist2d", "--config.num_primes=10000", "--config.fakes_per_curve=999"], "GB or more"),

@@ -4,15 +4,16 @@ import json
 import math
 import shutil
 
+import flax.linen as nn
 import numpy as np
 import pytest
 
 from arithjax import InputError, predict_weight, train_and_evaluate
 from arithjax import qseries as qs
 from arithjax.configs import weights
-from arithjax.experiments.weights import baselines, regressor
-from arithjax.experiments.weights.data import load_forms, split_forms
-from arithjax.experiments.weights.rows import ROWS, select_rows
+from arithjax.data.forms.rows import ROWS, select_rows
+from arithjax.data.forms.table import load_forms, split_forms
+from arithjax.runs import form_baselines, learner, models
 
 
 def config(variant="", **changes):
@@ -44,19 +45,23 @@ def test_a_theta_row_agrees_with_paris_series(gp):
     theta = "(1 + 2*sum(n = 1, 7, q^(n^2) * cos(2*n*x + O(x^5))))"
     series = gp(f"Vecrev(polcoef({theta}^3, 4, x) % q^51)")
     logs = [math.log(abs(float(c))) for c in series if c][:24]
-    np.testing.assert_allclose(forms.coefficients.log_magnitudes[index], logs, rtol=1e-12)
-    assert forms.weights[index] == 4 + 3 / 2
+    np.testing.assert_allclose(forms.rows["log_magnitude"][index], logs, rtol=1e-12)
+    assert forms["weight"][index] == 4 + 3 / 2
 
 
 def test_the_default_split_keeps_twins_together_and_the_papers_does_not():
     forms = load_forms("T5.4")
-    rows = [row.round(6).tobytes() for row in forms.coefficients.log_magnitudes]
 
     def twins_across(split):
-        masks = split_forms(forms, split, 0)
-        assert sum(masks.values()).tolist() == [1] * 750
-        assert masks["test"].mean() == pytest.approx(0.1, abs=0.01)
-        train, test = ({rows[i] for i in np.flatnonzero(masks[k])} for k in ("train", "test"))
+        splits = split_forms(forms, split, 0)
+        assert sorted(name for part in splits.values() for name in part.names) == sorted(
+            forms.names
+        )
+        assert len(splits["test"]) == pytest.approx(75, abs=7)
+        train, test = (
+            {row.round(6).tobytes() for row in splits[k].rows["log_magnitude"]}
+            for k in ("train", "test")
+        )
         return len(train & test)
 
     assert twins_across("magnitudes") == 0 < twins_across("random")
@@ -65,15 +70,18 @@ def test_the_default_split_keeps_twins_together_and_the_papers_does_not():
 def test_extrapolation_holds_out_large_weights_and_whole_powers():
     forms = load_forms("T3.7")
     larger, powers = (split_forms(forms, split, 0) for split in ("larger_weights", "powers"))
-    assert forms.labels[larger["test"]].min() > forms.labels[~larger["test"]].max()
-    assert not set(forms.powers[powers["test"]]) & set(forms.powers[powers["train"]])
+    assert larger["test"]["label"].min() > max(
+        larger[k]["label"].max() for k in ("train", "validation")
+    )
+    train, test = ({name.split()[0] for name in powers[k].names} for k in ("train", "test"))
+    assert not train & test
 
 
 @pytest.mark.parametrize("name", ["T1.3", "T2.1", "CHL.7"])
 def test_the_exact_formula_is_exact(name):
     forms = load_forms(name)
-    found = baselines.exact_formula(ROWS[name], forms.coefficients)
-    np.testing.assert_allclose(found, forms.labels, rtol=1e-9)
+    found = form_baselines.exact_formula(ROWS[name], forms.rows)
+    np.testing.assert_allclose(found, forms["label"], rtol=1e-9)
 
 
 def test_the_error_is_that_of_the_stored_outputs(finished):
@@ -87,12 +95,29 @@ def test_the_error_is_that_of_the_stored_outputs(finished):
 
 
 def test_a_further_row_trains_alone(finished, tmp_path, monkeypatch):
-    copy, fit, fitted = shutil.copytree(finished, tmp_path / "copy"), regressor.Regressor.fit, []
-    monkeypatch.setattr(
-        regressor.Regressor, "fit", lambda self, *args: fitted.append(self.row) or fit(self, *args)
-    )
+    copy, fit, fitted = shutil.copytree(finished, tmp_path / "copy"), learner.Learner.fit, []
+    monkeypatch.setattr(learner.Learner, "fit", lambda *args: fitted.append(args[-1]) or fit(*args))
     assert list(train_and_evaluate(config(rows="T1.1,T2.1"), copy)["rows"]) == ["T1.1", "T2.1"]
-    assert fitted == [ROWS["T1.1"]]
+    assert fitted == [copy / "rows/T1.1/magnitudes"]
+
+
+def test_a_sweep_compares_our_model_with_a_users_own(cli, tmp_path, monkeypatch):
+    class Linear(nn.Module):
+        @nn.compact
+        def __call__(self, x, *, train):
+            return nn.Dense(1)(x)
+
+    monkeypatch.setitem(models.OWN_MODELS, "linear", lambda config, outputs: Linear())
+    fields = ["rows=T3.7", "extrapolation_rows=", "num_epochs=30"]
+    flags = ["--sweep=model=weight_net,linear", *(f"--config.{field}" for field in fields)]
+    code, output, _ = cli("run", "weights", *flags, "--workdir", tmp_path)
+    ours, linear = (score["mean_error_percent"] for score in json.loads(output)["test"].values())
+    results = json.loads((tmp_path / "model=linear/results.json").read_text())
+    low, high = results["test_intervals"]["mean_error_percent"]
+    assert (
+        code == 0 and ours < low < linear < high < results["rows"]["T3.7"]["baselines"]["constant"]
+    )
+    assert "Errors by row" in (tmp_path / "report.html").read_text()
 
 
 def test_predict_gives_the_true_weight_and_flags_strangers(cli, finished, tmp_path):
@@ -117,6 +142,6 @@ def test_the_papers_second_network_survives_its_first_steps(tmp_path):
     assert np.corrcoef(row["test_outputs"], row["test_labels"])[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("flag", ["--config.rows=T7", "--config.rows=", "--sweep=seed=1,2"])
+@pytest.mark.parametrize("flag", ["--config.rows=T7", "--config.rows=", "--config.model=compact"])
 def test_bad_configs_are_refused(cli, tmp_path, flag):
     assert cli("run", "weights", flag, "--workdir", tmp_path)[0] == 2

@@ -10,11 +10,14 @@ from jax.sharding import PartitionSpec
 
 from arithjax import sato_tate_traces, twist_field
 from arithjax.configs import traces1d, twist2d
-from arithjax.experiments import learners
+from arithjax.encoders import twist_field as encoders
 from arithjax.lfunctions import twists
 from arithjax.models.affine_field import AffineField, as_array
 from arithjax.models.cnn import PlainBlock
 from arithjax.models.tuned_block import TunedBlock
+from arithjax.runs.models import curve_learner
+from arithjax.runs.settings import Settings
+from arithjax.training.classification import BinaryClassification
 from arithjax.training.devices import sharding
 from arithjax.training.step import initial_state, train_step
 from arithjax.training.task import Examples
@@ -29,9 +32,8 @@ from tests.models.blocks import (
 
 
 def task_of(config, **fields):
-    config = config.get_config()
-    config.update(fields)
-    return learners.make_learner(config, 1000).task
+    settings = Settings.of(config.get_config().to_dict() | fields)
+    return curve_learner(settings, 1, BinaryClassification(), 1000).task
 
 
 def random_field(batch, *shape):
@@ -91,7 +93,7 @@ def test_the_folded_input_is_the_twist_field(strict, config):
     ids=["affine", "cubic", "clipped", "mixing rows", "fewer rows"],
 )
 def test_an_edited_twist_reaches_the_model(monkeypatch, edited, is_affine):
-    monkeypatch.setattr(learners, "twist", edited)
+    monkeypatch.setattr(encoders, "twist", edited)
     traces = sato_tate_traces(KEY, 5, 33, within_hasse_bound=False)
     inputs = task_of(twist2d, num_primes=33).make_inputs(traces)
     expected = edited(twists.ELLIPTIC.normalise(traces), twists.character_values(33, 33))

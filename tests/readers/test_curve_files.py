@@ -53,7 +53,7 @@ def test_the_fixtures_agree():
 )
 def test_each_layout_as_windows_saves_it(tmp_path, text):
     (tmp_path / "file").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    _, values, holds_curves = read_curve_file(str(tmp_path / "file"))
+    _, values, holds_curves, *_ = read_curve_file(str(tmp_path / "file"))
     assert holds_curves == (text in CURVE_FILES.values())
     assert values.tolist() == (MODELS if holds_curves else TRACES)
 

@@ -1,0 +1,1 @@
+"""From rows of traces or coefficients to a model's input."""

@@ -1,0 +1,68 @@
+"""The inputs of the compact models: fixed functions of the traces, in named groups."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from arithjax.curves.congruences import least_discriminant, residue_shares
+from arithjax.encoders.batches import in_calls_of
+from arithjax.encoders.encoder import Encoder
+from arithjax.lfunctions.dirichlet_series import smoothed_sums
+from arithjax.lfunctions.kind import ELLIPTIC
+
+_CODE = ("primes.py", "curves/*.py", "lfunctions/*.py", "encoders/*.py")
+_ROWS_PER_CALL = 256
+
+
+@dataclasses.dataclass(frozen=True)
+class Features:
+    """Its fields are those of the config. A row holds every group, side by side."""
+
+    num_primes: int
+    leading_traces: int
+    moduli: tuple[int, ...]
+    max_discriminant: int
+    num_scales: int
+    doubtful_primes: int
+
+    def groups(self, traces: jax.Array) -> dict[str, jax.Array]:
+        """Each group as (curves, features), with values of order 1. The sums come last."""
+        groups = {"leading traces": 2 * ELLIPTIC.normalise(traces)[:, : self.leading_traces]}
+        groups |= {f"residues mod {m}": residue_shares(traces, m) for m in self.moduli}
+        if self.max_discriminant:
+            size, witnesses = least_discriminant(traces, self.max_discriminant)
+            found, bits = (size > 0).astype(jnp.float32), witnesses.astype(jnp.float32)
+            evidence = found * (bits - jnp.log2(jnp.maximum(size, 1).astype(jnp.float32)))
+            groups["discriminant"] = jnp.stack([4 * found - 2, evidence / 8], axis=1)
+        sums = smoothed_sums(traces, self.num_scales, self.doubtful_primes)
+        return groups | {"smoothed sums": sums.reshape(len(traces), -1)}
+
+    @functools.cached_property
+    def columns(self) -> dict[str, slice]:
+        """Where each group lies in a row."""
+        one_curve = jax.ShapeDtypeStruct((1, self.num_primes), np.int16)
+        shapes = jax.eval_shape(lambda x: collections.OrderedDict(self.groups(x)), one_curve)
+        edges = itertools.accumulate((shape.shape[1] for shape in shapes.values()), initial=0)
+        return dict(zip(shapes, itertools.starmap(slice, itertools.pairwise(edges)), strict=True))
+
+    @property
+    def encoder(self) -> Encoder:
+        return Encoder(self.encode, self.model_inputs, self.columns, (repr(self), _CODE))
+
+    def encode(self, traces: np.ndarray) -> np.ndarray:
+        """Traces (curves, primes) as rows of float32."""
+        return in_calls_of(_ROWS_PER_CALL, self._rows, traces)
+
+    def model_inputs(self, rows: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """Rows as ``CompactNet`` takes them."""
+        sums = self.columns["smoothed sums"]
+        return rows[:, : sums.start], rows[:, sums].reshape(len(rows), -1, self.num_scales)
+
+    @functools.partial(jax.jit, static_argnums=0)
+    def _rows(self, traces: jax.Array) -> jax.Array:
+        return jnp.concatenate(list(self.groups(traces).values()), axis=1)

@@ -1,0 +1,30 @@
+"""A hundred numbers about a row of traces, for the baselines."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from arithjax.curves.congruences import residue_shares
+from arithjax.encoders.batches import in_calls_of
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.primes import first_primes
+
+_MODULI = (2, 3, 4, 5, 7)
+_LEADING_TRACES = 25
+_ROWS_PER_CALL = 1024
+
+
+def summaries(traces: np.ndarray) -> np.ndarray:
+    """Residue shares, Mestre–Nagao sums Σ a_p·log(p)/p to three bounds, and the first traces."""
+    return in_calls_of(_ROWS_PER_CALL, _summaries, traces)
+
+
+@jax.jit
+def _summaries(traces: jax.Array) -> jax.Array:
+    primes = first_primes(traces.shape[1])
+    ends = np.array([len(primes) // 4, len(primes) // 2, len(primes) - 1])
+    weights = ELLIPTIC.radii(len(primes)) * np.log(primes) / primes
+    up_to_each_end = weights[:, None] * (np.arange(len(primes))[:, None] <= ends)
+    sums = jnp.matmul(ELLIPTIC.normalise(traces), up_to_each_end.astype("f4"), precision="highest")
+    shares = [residue_shares(traces, modulus) for modulus in _MODULI]
+    return jnp.concatenate([*shares, sums, traces[:, :_LEADING_TRACES].astype("f4")], axis=1)

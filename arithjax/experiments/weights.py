@@ -1,0 +1,158 @@
+"""The second paper: a model for each chosen row predicts a form's weight from its coefficients."""
+
+import logging
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arithjax.data.forms.rows import ROWS, ThetaProducts, select_rows
+from arithjax.data.forms.table import SPLITS, load_forms, split_forms
+from arithjax.data.table import Table
+from arithjax.errors import InputError
+from arithjax.experiments.registry import Experiment
+from arithjax.rationals import as_rationals
+from arithjax.runs import fingerprints, form_runs
+from arithjax.runs.fingerprints import Fingerprints
+from arithjax.runs.folder import Run
+from arithjax.runs.form_baselines import relative_errors
+from arithjax.runs.models import FORM_MODELS, OWN_MODELS
+from arithjax.runs.results import Fit, FormRow, Outcome, Results
+from arithjax.runs.rules import one_of
+from arithjax.runs.settings import Settings
+from arithjax.runs.targets import Columns
+from arithjax.training.scores import interval, resampled_means
+
+if TYPE_CHECKING:
+    from arithjax.reports.page import Page
+
+logger = logging.getLogger("arithjax")
+
+Data = dict[str, Table]  # By row.
+
+
+def check(settings: Settings) -> Settings:
+    one_of(SPLITS).check("split", settings.split)
+    one_of([*FORM_MODELS, *OWN_MODELS]).check("model", settings.model)
+    select_rows(settings.extrapolation_rows)
+    if not select_rows(settings.rows):
+        raise InputError("rows is empty. Name tables or rows, as in T1,T3.2.")
+    return settings
+
+
+def prepare(settings: Settings) -> Data:
+    return {name: load_forms(name) for name in select_rows(settings.rows)}
+
+
+def fingerprint(settings: Settings, data: Data) -> Fingerprints:
+    def values(forms: Table) -> list[np.ndarray]:
+        signs = forms.rows["sign"]
+        return [np.where(signs, forms.rows["log_magnitude"], 0), signs, forms["label"]]
+
+    of_rows = {f"the data of {name}": fingerprints.rounded(values(t)) for name, t in data.items()}
+    return form_runs.encoder_fingerprint(settings) | of_rows
+
+
+def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
+    rows = {name: _run_row(settings, workdir, name, forms) for name, forms in data.items()}
+    resampled = []
+    for name, row in rows.items():
+        resampled.append(_resampled_errors(settings, name, data[name], row))
+        row["error_percent_interval"] = interval(resampled[-1])
+    sizes = [row["data"] for row in rows.values()]
+    results = Results(
+        data={split: sum(size[split] for size in sizes) for split in sizes[0]},
+        examples_per_second=float(np.median([row["examples_per_second"] for row in rows.values()])),
+        test={
+            "mean_error_percent": float(np.mean([row["error_percent"] for row in rows.values()]))
+        },
+        test_intervals={"mean_error_percent": interval(np.mean(resampled, axis=0))},
+        rows={name: row for name, row in rows.items() if name.startswith("T")},
+        chl={name: row for name, row in rows.items() if name.startswith("CHL")},
+    )
+    return Outcome(results, {})
+
+
+def page(settings: Settings, outcome: Outcome) -> "Page":
+    from arithjax.reports.weights_report import weights_page
+
+    return weights_page(settings, outcome.results)
+
+
+def predict(run: Run, request: tuple[Iterable[Any], str | None]) -> Columns:
+    """For a series, and the rows to ask if not all, the rows nearest to the series come first."""
+    series, settings, rows = as_rationals(request[0]), run.settings, request[1]
+    results = run.results or {}
+    reported = results.get("rows", {}) | results.get("chl", {})
+    fits: dict[str, tuple[Path, Fit]] = {}
+    for name in select_rows(rows) if rows else ROWS:
+        folder = form_runs.fit_folder(run.folder, name, settings.split)
+        if fit := reported.get(name) or form_runs.finished_fit(folder):
+            fits[name] = folder, fit
+    if not fits:
+        raise InputError(
+            f"{run.folder} has not trained {rows or 'any row'} yet. Run its config first."
+        )
+    fingerprints.require_unchanged(
+        run.folder, run.fingerprints, form_runs.encoder_fingerprint(settings)
+    )
+    answers = [
+        answer
+        for name, (folder, fit) in fits.items()
+        if (answer := form_runs.predict(settings, name, folder, fit.get("model_file"), series))
+    ]
+    if not answers:
+        least = min(ROWS[name].recipe.num_coefficients for name in fits)
+        raise InputError(
+            f"The series has {len(series)} coefficients, which is too few for these models. They "
+            f"read {least} or more, and those of Tables 3 to 6 count only the non-zero ones."
+        )
+    if all(answer["outside_training"] for answer in answers):
+        logger.warning("The series is unlike all that these models saw. Try identify-series.")
+    answers.sort(key=lambda answer: (answer["outside_training"], answer["distance"]))
+    return {column: np.array([answer[column] for answer in answers]) for column in answers[0]}
+
+
+def _run_row(settings: Settings, workdir: Path, name: str, forms: Table) -> FormRow:
+    def fit(split: str) -> Fit:
+        splits = split_forms(forms, split, settings.seed)
+        return form_runs.fit(settings, name, splits, form_runs.fit_folder(workdir, name, split))
+
+    def members(split: str) -> list[list[str]]:
+        return [part.names.tolist() for part in split_forms(forms, split, settings.seed).values()]
+
+    row, own = ROWS[name], fit(settings.split)
+    on_papers = own if members(settings.split) == members("random") else fit("random")
+    entry: FormRow = {
+        "description": row.description,
+        "size": len(forms),
+        "paper_size": row.paper_size,
+        "paper_error_percent": row.paper_error_percent,
+        "is_papers_data": not getattr(row.recipe, "sample_size", 0),
+        **own,
+        "error_percent_paper_split": on_papers["error_percent"],
+        "unrounded_error_percent_paper_split": on_papers["unrounded_error_percent"],
+    }
+    if name in select_rows(settings.extrapolation_rows):
+        entry["extrapolation"] = {"larger_weights": fit("larger_weights")}
+        if isinstance(row.recipe, ThetaProducts):
+            entry["extrapolation"]["powers"] = fit("powers")
+    logger.info(
+        "%s: %s forms, error %.3g%% (unrounded %.3g%%, the paper's %g%%).",
+        *(name, f"{len(forms):,}", own["error_percent"], own["unrounded_error_percent"]),
+        row.paper_error_percent,
+    )
+    return entry
+
+
+def _resampled_errors(settings: Settings, name: str, forms: Table, fit: Fit) -> np.ndarray:
+    splits = split_forms(forms, settings.split, settings.seed)
+    labels, groups = splits["test"]["label"], splits["test"].groups["magnitudes"]
+    answers = form_runs.answers(settings, splits["train"]["label"], np.array(fit["test_outputs"]))
+    seed = zlib.crc32(name.encode())
+    return resampled_means(relative_errors(answers, labels), groups[labels != 0], seed)
+
+
+EXPERIMENT = Experiment(check, prepare, fingerprint, run, page, predict, predicts_from="series")

@@ -1,1 +1,0 @@
-"""The experiments of *Machine learning automorphic forms for black holes*."""

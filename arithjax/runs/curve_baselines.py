@@ -1,0 +1,48 @@
+"""Rules that tell curves from fakes with no network. Each is fitted on the training split alone."""
+
+import numpy as np
+
+from arithjax.lfunctions.converse.identify import identify_traces
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.training.task import Examples
+
+
+def lookup_table(train: Examples, rows: np.ndarray) -> np.ndarray:
+    """A curve is whatever equals a training curve. Each rule gives a logit for each row."""
+    known = {row.tobytes() for row in train.rows[train.labels == 1]}
+    return np.array([1.0 if row.tobytes() in known else -1.0 for row in rows])
+
+
+def lookup_of_sizes(train: Examples, rows: np.ndarray) -> np.ndarray:
+    """The same on |a_p| at the larger half of the primes, which a small twist leaves alone."""
+    half = rows.shape[1] // 2
+    return lookup_table(Examples(abs(train.rows[:, half:]), train.labels), abs(rows[:, half:]))
+
+
+def even_share(train: Examples, rows: np.ndarray) -> np.ndarray:
+    """A curve is whatever has a number of even traces that was common among training curves."""
+    train_counts, counts = ((traces % 2 == 0).sum(1) for traces in (train.rows, rows))
+    size = rows.shape[1] + 1
+    curves, total = (np.bincount(train_counts, w, size) for w in (train.labels, None))
+    chances = (curves + 0.5) / (total + 1)
+    return chances[counts] - np.nextafter(_best_threshold(train.labels, chances[train_counts]), 0)
+
+
+def converse_theorem(train: Examples, rows: np.ndarray) -> np.ndarray:
+    """A curve is whatever satisfies a functional equation. Nothing is fitted, or looked up."""
+    is_inside = (abs(rows) <= ELLIPTIC.bounds(rows.shape[1])).all(1)
+    logits = np.full(len(rows), -1.0)
+    results = identify_traces(rows[is_inside], labels=False)
+    logits[is_inside] = [1 if result.verdict == "modular" else -1 for result in results]
+    return logits
+
+
+RULES = (lookup_table, lookup_of_sizes, even_share, converse_theorem)
+
+
+def _best_threshold(labels: np.ndarray, values: np.ndarray) -> float:
+    from sklearn.metrics import precision_recall_curve  # Slow to import.
+
+    precision, recall, thresholds = precision_recall_curve(labels, values)
+    f1 = precision * recall / np.maximum(precision + recall, 1e-12)
+    return thresholds[f1[:-1].argmax()]
