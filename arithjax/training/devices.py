@@ -15,6 +15,7 @@ from arithjax.training.allocator import return_large_blocks
 
 DEVICE_AXIS = "devices"
 _MOST_STRANDED_COPIES = 7
+_MOST_PROGRAMS = 100
 _CPU_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # XLA stops at 256 bits, even with AVX-512.
 
 
@@ -44,6 +45,15 @@ def compile_for_all_devices(
         if _MOST_STRANDED_COPIES * needed > psutil.virtual_memory().total:
             return_large_blocks()
     return lambda *args: compiled(*args, devices)
+
+
+def forget_old_programs() -> None:
+    """JAX keeps all that it compiles, and Linux lets a process map only 65,530 pieces of memory.
+
+    A fit maps about 500, so a long sweep would otherwise crash.
+    """
+    if len(jax.local_devices()[0].client.live_executables()) > _MOST_PROGRAMS:
+        jax.clear_caches()
 
 
 def require_even_shares(batch_size: int) -> None:

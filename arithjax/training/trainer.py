@@ -16,7 +16,12 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from arithjax.errors import InputError, RunStoppedError
 from arithjax.training.checkpoints import Checkpoints, Record
-from arithjax.training.devices import compile_for_all_devices, replicate, require_even_shares
+from arithjax.training.devices import (
+    compile_for_all_devices,
+    forget_old_programs,
+    replicate,
+    require_even_shares,
+)
 from arithjax.training.evaluation import make_predictor
 from arithjax.training.hosts import from_all_hosts
 from arithjax.training.interrupts import stop_requests
@@ -56,6 +61,7 @@ def train(
 
     ``monitored`` data sets are scored after each epoch, and never affect the steps taken.
     """
+    forget_old_programs()
     steps_per_epoch = _steps_per_epoch(len(examples.rows), schedule.batch_size)
     last_step = schedule.num_epochs * steps_per_epoch
     checkpoints = Checkpoints(checkpoint_folder)

@@ -135,6 +135,15 @@ def test_order_and_randomness_come_from_the_seed(tmp_path, unbroken):
     assert fit(tmp_path, 1, seed=1).history[0] != unbroken.history[0]
 
 
+def test_many_fits_do_not_pile_up_compiled_programs(tmp_path, monkeypatch):
+    monkeypatch.setattr("arithjax.training.devices._MOST_PROGRAMS", 0)
+    counts = []
+    for seed in range(2):
+        fit(tmp_path / str(seed), 1, seed=seed)
+        counts.append(len(jax.devices()[0].client.live_executables()))
+    assert counts[1] <= counts[0]
+
+
 def test_steps_take_nothing_from_the_host(tmp_path, monkeypatch):
     compile_step, calls = trainer.compile_for_all_devices, []
 
