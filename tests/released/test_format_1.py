@@ -16,7 +16,7 @@ MODELS = [name for name in RUNS if name != "audit"]
 
 @pytest.fixture
 def old(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("format_1.tar.xz"), tmp_path)
+    shutil.unpack_archive(Path(__file__).with_name("format_1.tar.xz"), tmp_path, filter="data")
     return tmp_path
 
 

@@ -25,7 +25,7 @@ def test_a_real_score_has_the_normal_laws_error_and_interval():
 def test_calibration_agrees_with_scikit_learn():
     claims, draws = np.random.default_rng(0).uniform(size=(2, 20_000))
     found = calibration.of_probabilities(claims, draws < claims**2)
-    expected = calibration_curve(draws < claims**2, claims, n_bins=10)
+    expected = calibration_curve(draws < claims**2, claims, n_bins=10, strategy="uniform")
     np.testing.assert_allclose(
         [[b[k] for b in found["bins"]] for k in ("observed", "claimed")], expected
     )
