@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from arithjax.data.sources import source_of
 from arithjax.data.sources.files import is_number
 from arithjax.data.splits import Splits
 from arithjax.data.table import Table
@@ -188,11 +189,14 @@ def _classes(settings: Settings, curves: Table) -> Classes:
         )
     if lone := [value for value, size in sizes.items() if size == 1]:
         others = f" So do {len(lone) - 1} more classes." if len(lone) > 1 else ""
-        raise InputError(
+        message = (
             f"{curves.place(values.index(lone[0]))}: the class {str(lone[0])[:40]!r} of {name} has "
-            f"only this one member, which cannot be both learnt and tested.{others} Correct it, or "
-            "leave such classes out with --config.min_class_size=2."
+            f"only this one member, which cannot be both learnt and tested.{others} To leave such "
+            "classes out, set --config.min_class_size=2."
         )
+        if not source_of(settings.data):  # In a file it may well be a slip of the pen.
+            raise InputError(message)
+        logger.warning("%s", message)
     return Classes(name, sorted(sizes))
 
 

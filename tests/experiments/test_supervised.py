@@ -127,6 +127,11 @@ def test_a_users_groups_or_split_replace_ours(equations):
     assert not validation.shares("twist_family", [train]).any()
 
 
+def test_the_default_data_may_have_a_class_of_one(caplog):
+    data = supervised.prepare(checked_settings(config_for("cremona", "rank", num_primes=4)))
+    assert data.target.classes == [0, 1, 2, 3] and "5077a1: the class '3' of rank" in caplog.text
+
+
 def test_the_twists_of_one_curve_are_split_by_class():
     splits = splits_of(config_for("twists:bound=300", "root_number"))
     assert not splits["test"].shares("isogeny_class", [splits["train"]]).any()
