@@ -122,7 +122,7 @@ def _learner(settings: Settings, target: Target, examples: int) -> Learner:
 
 def _fingerprint(learner: Learner, settings: Settings) -> Fingerprints:
     probes = probe_traces(settings.num_primes)
-    return {"the code of the model's input": fingerprints.of_encoder(learner.encoder, probes)}
+    return {fingerprints.ENCODER: fingerprints.of_encoder(learner.encoder, probes)}
 
 
 def _by_conductor(problem: Problem, outputs: Columns, groups: np.ndarray) -> list[ConductorBin]:

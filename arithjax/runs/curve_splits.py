@@ -8,13 +8,13 @@ import logging
 import numpy as np
 
 from arithjax.data.curves import Selection, load_curves
-from arithjax.data.sources import source_of
+from arithjax.data.sources import Ranges, source_of
 from arithjax.data.splits import Masks, Splits, named_masks, split_masks
 from arithjax.data.table import Table
 from arithjax.errors import InputError
 from arithjax.readers.text import naming
 from arithjax.runs.results import Results
-from arithjax.runs.settings import Ranges, Settings
+from arithjax.runs.settings import Settings
 
 logger = logging.getLogger("arithjax")
 

@@ -15,6 +15,8 @@ from arithjax.models.affine_field import as_array
 Fingerprint = str | list[list[float]]
 Fingerprints = dict[str, Fingerprint]  # By what each is of, as a message names it.
 
+ENCODER = "the code of the model's input"
+
 _SUMS = 24
 # Rounding in float32 moves a sum by about 10⁻⁶ of its terms' length, on any device.
 _TOLERANCE = 1e-4

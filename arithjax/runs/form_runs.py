@@ -43,7 +43,7 @@ def encoder_fingerprint(settings: Settings) -> Fingerprints:
         form_learner(settings, _training_data(settings, examples, x)) for x in (False, True)
     )
     inputs = [learner.encoder.encode(probes) for learner in learners]
-    return {"the code of the model's input": fingerprints.rounded(inputs)}
+    return {fingerprints.ENCODER: fingerprints.rounded(inputs)}
 
 
 def fit(settings: Settings, name: str, splits: Splits, folder: Path) -> Fit:

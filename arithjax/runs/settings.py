@@ -29,7 +29,6 @@ from arithjax.runs.rules import (
 
 T = TypeVar("T")
 Config = dict[str, Any]  # As it reads back from JSON.
-Ranges = tuple[tuple[int, int], ...]
 
 # These change no result, beyond rounding.
 WITHOUT_EFFECT = frozenset({"checkpoint_seconds", "tuned"})
