@@ -24,7 +24,14 @@ from arithjax.training.devices import require_memory
 
 logger = logging.getLogger("arithjax")
 
-_CODE = ("primes.py", "curves/*.py", "readers/*.py", "data/*.py", "data/sources/*.py")
+_CODE = (
+    "primes.py",
+    "curves/*.py",
+    "readers/*.py",
+    "data/*.py",
+    "data/sources/*.py",
+    "lfunctions/kind.py",
+)
 _DERIVED = ("has_cm", "class_size")
 
 
@@ -50,7 +57,7 @@ class Selection:
 def load_curves(selection: Selection) -> Table:
     if selection.data_fraction == 1:  # Then every seed shares one entry of the cache.
         selection = dataclasses.replace(selection, seed=0)
-    recipe = [vars(selection) | {"data": _identity(selection.data)}]
+    recipe = [vars(selection) | {"data": identity(selection.data)}]
     return Table.from_arrays(cached("curves", recipe, _CODE, lambda: _build(selection).as_arrays()))
 
 
@@ -64,7 +71,7 @@ def list_curves(data: str, ranges: Ranges, wanted: Sequence[str]) -> Table:
         logger.info("Reading %s, and finding its isogenous curves and twists.", data)
         return _checked(data, files.curves(data, wanted), wanted).as_arrays()
 
-    return Table.from_arrays(cached("file", [_identity(data), wanted], _CODE, build))
+    return Table.from_arrays(cached("file", [identity(data), wanted], _CODE, build))
 
 
 def _checked(data: str, table: Table, wanted: Sequence[str]) -> Table:
@@ -79,7 +86,7 @@ def _checked(data: str, table: Table, wanted: Sequence[str]) -> Table:
     return table
 
 
-def _identity(data: str) -> Any:
+def identity(data: str) -> Any:
     """What decides the data's contents, apart from our code."""
     tables = os.environ.get("GP_DATA_DIR")
     if source_of(data):

@@ -11,6 +11,8 @@ import numpy as np
 import tensorflow_datasets as tfds
 from ml_collections import ConfigDict
 
+from arithjax.data.curves import identity
+from arithjax.data.sources import source_of
 from arithjax.experiments.run import checked_settings
 from arithjax.runs.settings import Settings
 
@@ -25,9 +27,11 @@ class DataConfig(tfds.core.BuilderConfig):
 
     @classmethod
     def of(cls, experiment: ConfigDict) -> "DataConfig":
-        """Named by a hash of every field, since TFDS reuses any folder of the same name."""
+        """Named by a hash of its fields and any file, since TFDS reuses a folder of that name."""
         fields = experiment.to_json(sort_keys=True)
-        name = f"custom_{hashlib.sha256(fields.encode()).hexdigest()[:12]}"
+        data = experiment.get("data")
+        contents = str(identity(data)) if data and not source_of(data) else ""
+        name = f"custom_{hashlib.sha256((fields + contents).encode()).hexdigest()[:12]}"
         return cls(name=name, description=fields, experiment=ConfigDict(experiment.to_dict()))
 
 

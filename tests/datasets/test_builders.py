@@ -96,6 +96,14 @@ def test_each_builder_is_described(tmp_path, builder):
     assert all(config.description for config in builder.BUILDER_CONFIGS)
 
 
+def test_a_changed_file_changes_the_folder(tmp_path):
+    def name_with(text):
+        (tmp_path / "f").write_text(text)
+        return datasets.DataConfig.of(small_config("twist2d", data=str(tmp_path / "f"))).name
+
+    assert name_with("11a1") == name_with("11a1") != name_with("37a1")
+
+
 def test_a_changed_field_changes_the_folder():
     configs = (small_config("twist2d", seed=seed) for seed in (0, 0, 1))
     first, same, other = (datasets.DataConfig.of(config).name for config in configs)
