@@ -54,7 +54,8 @@ def test_the_library(cli, capsys):
 
 
 def test_the_series(cli, capsys):
-    assert follow([*blocks("qseries", "python"), *blocks("identify", "python")], cli, capsys)
+    pages = ("qseries", "series", "identify")
+    assert follow([step for page in pages for step in blocks(page, "python")], cli, capsys)
 
 
 def test_a_new_source_and_a_new_model(cli, capsys, monkeypatch):

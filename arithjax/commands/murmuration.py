@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from arithjax.commands.tables import as_text
+from arithjax.commands.csv_output import as_text
 from arithjax.curves.traces import traces_in_batches
 from arithjax.data import columns
 from arithjax.data.curves import list_curves

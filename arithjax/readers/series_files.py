@@ -110,7 +110,7 @@ def _in_steps(terms: Terms) -> SeriesFile:
     """Steps are of 1, or of the unit fraction that the non-zero terms need."""
     known = {e: c for e, c in terms.coefficients.items() if terms.order is None or e < terms.order}
     if not known:
-        raise InputError("which holds no terms of a series. docs/files.md shows the layouts.")
+        raise InputError("which holds no terms of a series. docs/series.md shows the layouts.")
     first, parts = min(known), 1
     for exponent in (e for e, c in known.items() if c):
         if (parts := math.lcm(parts, (exponent - first).denominator)) > MAX_EXPONENT:

@@ -38,7 +38,7 @@ def parse_list(text: str) -> Terms:
     start = _count_titles(rows)
     titles, rows = rows[:start], rows[start:]
     if not rows:
-        raise InputError("which holds no series. docs/files.md shows the layouts.")
+        raise InputError("which holds no series. docs/series.md shows the layouts.")
     names = titles[-1].cells if titles and len(rows[0].cells) == 1 else []
     if 0 < len(names) <= 2 and _INDEX_COLUMN.fullmatch(str(names[0])):
         raise LineError(rows[0].line, f"the index {names[0]} has no coefficients beside it.")

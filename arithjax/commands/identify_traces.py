@@ -1,11 +1,8 @@
-"""``identify-traces`` and ``identify-series``. Each loads only its own libraries."""
+"""``identify-traces``."""
 
 import argparse
 import json
 from typing import Any
-
-from arithjax.errors import InputError
-from arithjax.rationals import as_rational
 
 _MIN_PRIMES_OF_A_CURVE = 100
 
@@ -26,24 +23,6 @@ def identify_traces(args: argparse.Namespace) -> None:
         names, identify.identify_traces(values, args.max_conductor), strict=True
     ):
         print(json.dumps({"input": name, **found}) if args.json else f"{name!r}: {_line(found)}")
-
-
-def identify_series(args: argparse.Namespace) -> None:
-    from arithjax.qseries.identify import identify
-    from arithjax.readers.series_files import read_series_file
-
-    try:
-        exponent = args.leading_exponent and as_rational(args.leading_exponent)
-    except InputError as error:
-        raise InputError(f"--leading-exponent: {error}") from None
-    coefficients, offset, step = read_series_file(args.file)
-    found = identify.identify_series(coefficients, exponent, step=step, offset=offset)
-    if args.json:
-        print(json.dumps(dict(found)))
-        return
-    for field, value in found.items():
-        if value is not None:
-            print(f"{field.replace('_', ' ')}: {value}")
 
 
 def _line(found: Any) -> str:
