@@ -20,7 +20,7 @@ from arithjax.data.table import Table
 from arithjax.errors import InputError
 from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.readers.text import naming
-from arithjax.training.devices import require_memory
+from arithjax.training.memory import require_memory
 
 logger = logging.getLogger("arithjax")
 

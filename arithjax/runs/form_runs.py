@@ -21,7 +21,7 @@ from arithjax.runs.form_baselines import baseline_errors, error_percent
 from arithjax.runs.models import form_learner
 from arithjax.runs.results import Fit
 from arithjax.runs.settings import Settings
-from arithjax.training.hosts import on_first_host
+from arithjax.training.hosts import from_first_host, on_first_host
 from arithjax.training.task import Examples
 
 _TRAINING_DATA = "training_data.npz"
@@ -53,7 +53,7 @@ def fit(settings: Settings, name: str, splits: Splits, folder: Path) -> Fit:
         return done
     examples = {split: Examples(forms.rows, forms["label"]) for split, forms in splits.items()}
     train, validation, test = examples.values()
-    kept = _training_data(settings, train, ROWS[name].is_normalised)
+    kept = from_first_host(_training_data(settings, train, ROWS[name].is_normalised))
     neighbourhood = describe_neighbourhood(train.rows, validation.rows)
     files.write_arrays(folder / _TRAINING_DATA, kept | neighbourhood)
 

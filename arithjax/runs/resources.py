@@ -4,7 +4,8 @@ import jax
 
 from arithjax.runs.curve_splits import conductor_ranges
 from arithjax.runs.settings import Settings
-from arithjax.training.devices import require_even_shares, require_memory
+from arithjax.training.devices import require_even_shares
+from arithjax.training.memory import require_memory
 
 # Both stay below the true figures, so that nothing which would fit is refused.
 _CLASSES_PER_CONDUCTOR = 3

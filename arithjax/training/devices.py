@@ -6,12 +6,13 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-import psutil
 from jax import lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from arithjax.errors import InputError
 from arithjax.training.allocator import return_large_blocks
+from arithjax.training.hosts import from_first_host
+from arithjax.training.memory import allowance, require_memory
 
 DEVICE_AXIS = "devices"
 _MOST_STRANDED_COPIES = 7
@@ -20,8 +21,22 @@ _CPU_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # XLA stops at 256 bits, ev
 
 
 def replicate(tree: Any) -> Any:
-    """Put a copy of each array on every device. The arrays gain no device axis."""
-    return jax.device_put(tree, sharding())
+    """Put a copy of the first host's arrays on every device. The arrays gain no device axis."""
+    everywhere = sharding()
+    if jax.process_count() == 1:
+        return jax.device_put(tree, everywhere)
+    # Here jax.device_put would gather every host's copy on each, only to compare them.
+    leaves, structure = jax.tree.flatten(tree)
+    own = {i: x for i, x in enumerate(leaves) if getattr(x, "is_fully_addressable", True)}
+    for index, array in from_first_host(own).items():
+        leaves[index] = jax.make_array_from_callback(array.shape, everywhere, array.__getitem__)
+    return jax.tree.unflatten(structure, leaves)
+
+
+def from_first_device(tree: Any) -> Any:
+    """Inside a compiled function, the first device's arrays."""
+    is_first = lax.axis_index(DEVICE_AXIS) == 0
+    return lax.psum(jax.tree.map(lambda x: jnp.where(is_first, x, 0), tree), DEVICE_AXIS)
 
 
 def compile_for_all_devices(
@@ -29,7 +44,8 @@ def compile_for_all_devices(
 ) -> Callable[..., Any]:
     """``pmap`` and compile a function whose arguments and results are the same on every device."""
     # pmap counts the devices from a mapped argument, so it gets one that nothing reads.
-    devices = jax.device_put(np.zeros(jax.device_count(), np.int32), sharding(DEVICE_AXIS))
+    zeros = np.zeros(jax.device_count(), np.int32)
+    devices = jax.make_array_from_callback(zeros.shape, sharding(DEVICE_AXIS), zeros.__getitem__)
     mapped: Any = jax.pmap(
         lambda *args: function(*args[:-1]),
         DEVICE_AXIS,
@@ -42,7 +58,7 @@ def compile_for_all_devices(
     if on_cpu:  # An accelerator reports a lack of memory itself.
         needed = compiled.memory_analysis().temp_size_in_bytes * jax.local_device_count()
         require_memory(needed, "One batch", "Lower batch_size or num_primes.")
-        if _MOST_STRANDED_COPIES * needed > psutil.virtual_memory().total:
+        if _MOST_STRANDED_COPIES * needed > allowance()[0]:
             return_large_blocks()
     return lambda *args: compiled(*args, devices)
 
@@ -68,15 +84,6 @@ def own_positions(batch_size: int) -> jax.Array:
     """The positions in a batch that fall to this device."""
     share = batch_size // lax.axis_size(DEVICE_AXIS)
     return lax.axis_index(DEVICE_AXIS) * share + jnp.arange(share, dtype=jnp.int32)
-
-
-def require_memory(needed: float, subject: str, remedy: str) -> None:
-    """Refuse what the system would kill the process for."""
-    if needed > 0.9 * (total := psutil.virtual_memory().total):
-        raise InputError(
-            f"{subject} needs {needed / 1e9:.1f} GB or more, too much of this machine's "
-            f"{total / 1e9:.1f} GB. {remedy}"
-        )
 
 
 def sharding(*axes: str) -> NamedSharding:

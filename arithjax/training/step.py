@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import optax
 from jax import lax
 
-from arithjax.training.devices import DEVICE_AXIS, own_positions
+from arithjax.training.devices import DEVICE_AXIS, from_first_device, own_positions
 from arithjax.training.task import Examples, Task, Variables
 
 _INITIALISATION, _ORDER, _DROPOUT = range(3)
@@ -54,8 +54,13 @@ def train_step(
     task: Task,
     seed: int,
     batch_size: int,
+    follow_first_device: bool = False,
 ) -> TrainState:
-    """One update from the next batch of ``order``, on every device at once."""
+    """One update from the next batch of ``order``, on every device at once.
+
+    Each device finds the update from the same gradients. Where the optimiser amplifies rounding,
+    as SOAP's eigenvectors do, unlike hosts must ``follow_first_device`` to keep one model.
+    """
     batch = _batch(examples, order, state.step, batch_size)
 
     def mean_loss(params: Any) -> tuple[jax.Array, tuple[jax.Array, Variables]]:
@@ -68,6 +73,8 @@ def train_step(
     (loss, (outputs, statistics)), grads = jax.value_and_grad(mean_loss, has_aux=True)(params)
     loss, grads = lax.pmean((loss, grads), DEVICE_AXIS)
     updates, optimiser_state = task.optimiser.update(grads, state.optimiser_state, params)
+    if follow_first_device:
+        updates = from_first_device(updates)
     return TrainState(
         step=state.step + 1,
         variables=state.variables | statistics | {"params": optax.apply_updates(params, updates)},

@@ -23,7 +23,7 @@ from arithjax.training.devices import (
     require_even_shares,
 )
 from arithjax.training.evaluation import make_predictor
-from arithjax.training.hosts import from_all_hosts
+from arithjax.training.hosts import from_all_hosts, on_first_host
 from arithjax.training.interrupts import stop_requests
 from arithjax.training.pace import Pace
 from arithjax.training.progress import progress_bar
@@ -152,7 +152,7 @@ def _run(
             pace.note(burst, seconds, last_step - step)
 
             if step % steps_per_epoch == 0:
-                state = calibrate(state, order(epoch))
+                state = _as_on_first_host(calibrate(state, order(epoch)))
                 scores = {name: score(state.variables) for name, score in scorers.items()}
                 _require_finite(scores, "held-out loss", step, checkpoints)
                 state = _finish_epoch(task, schedule, state, steps_per_epoch, scores, record)
@@ -169,7 +169,14 @@ def _run(
                 stopping = from_all_hosts(stop.is_set()).any()
             if stopping:
                 raise RunStoppedError(f"Stopped and saved at step {step:,}. Run again to resume.")
+    if stop.is_set():  # Since the last vote.
+        raise RunStoppedError(f"Stopped and saved at step {step:,}. Run again to resume.")
     return state
+
+
+def _as_on_first_host(state: TrainState) -> TrainState:
+    """Unlike processors round differently, so their copies of the state would drift apart."""
+    return replicate(jax.device_get(state)) if jax.process_count() > 1 else state
 
 
 def make_stepper(
@@ -177,7 +184,11 @@ def make_stepper(
 ) -> Callable[[TrainState, jax.Array, int], TrainState]:
     """Compile a function that takes a number of steps from a state, which it uses up."""
     step = functools.partial(
-        train_step, task=task, seed=schedule.seed, batch_size=schedule.batch_size
+        train_step,
+        task=task,
+        seed=schedule.seed,
+        batch_size=schedule.batch_size,
+        follow_first_device=schedule.small_model and jax.process_count() > 1,
     )
     if schedule.small_model:
 
@@ -234,7 +245,8 @@ def _scorer(
 
     def score(variables: Variables) -> dict[str, float]:
         loss, tally = _loss_and_tally(task.objective, predictor(variables), examples.labels)
-        return {"loss": float(loss)} | task.objective.metrics(tally)
+        own = {"loss": float(loss)} | task.objective.metrics(tally)
+        return on_first_host(lambda: own)  # Its last bit can decide whether training goes on.
 
     return score
 
