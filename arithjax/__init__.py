@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from arithjax import forks as _forks  # noqa: F401 (It must be loaded before any fork.)
+
 if TYPE_CHECKING:
     from arithjax.curves.cremona import Curves as Curves
     from arithjax.curves.cremona import cremona_curves as cremona_curves

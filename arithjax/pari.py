@@ -25,10 +25,11 @@ def _start() -> Any:
     # Importing cypari2 replaces signal handlers, which would undo `nohup`, for one.
     taken = () if "cysignals" in sys.modules else _SIGNALS_TAKEN_BY_CYSIGNALS
     handlers = {number: signal.getsignal(number) for number in taken}
-    import cypari2
-
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
+    try:
+        import cypari2
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
     instance = cypari2.Pari(sizemax=_MAX_STACK_BYTES)
     instance.default("debugmem", 0)
     return instance

@@ -6,7 +6,7 @@ import arithjax
 PACKAGE = Path(arithjax.__file__).parent
 # From the bottom up. A part imports only from itself and from earlier lines.
 LAYERS = [
-    "errors records",
+    "errors forks records",
     "rationals storage pari primes",
     "cache",
     "curves qseries",

@@ -7,6 +7,7 @@ from typing import Any
 from arithjax.errors import InputError
 from arithjax.experiments.registry import experiment_of
 from arithjax.runs.folder import ARMS, Run, read_run
+from arithjax.runs.jax_settings import standard_jax
 from arithjax.runs.targets import Columns
 
 
@@ -42,6 +43,7 @@ def input_of(run: Run) -> str:
     return experiment.predicts_from
 
 
+@standard_jax()
 def _predict(run: Run, given: str, inputs: Any) -> Columns:
     if (taken := input_of(run)) != given:
         function = "predict_weight" if taken == "series" else "predict_traces"
