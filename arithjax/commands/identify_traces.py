@@ -15,7 +15,7 @@ def identify_traces(args: argparse.Namespace) -> None:
     from arithjax.readers.curve_files import read_curves
 
     keep_compiled_programs()
-    names, values, holds_curves, *_ = read_curves(args.file)
+    names, values, holds_curves, *_ = read_curves(args.file, args.columns)
     if holds_curves:
         needed = identify.primes_needed(args.max_conductor or cremona.MAX_CONDUCTOR)
         values = frobenius_traces(values, max(needed, _MIN_PRIMES_OF_A_CURVE))

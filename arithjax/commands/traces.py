@@ -16,7 +16,7 @@ from arithjax.readers.curve_files import read_curves
 
 def traces(args: argparse.Namespace) -> None:
     primes = first_primes(args.num_primes)
-    labels, models, holds_curves, *_ = read_curves(args.file)
+    labels, models, holds_curves, *_ = read_curves(args.file, args.columns)
     if not holds_curves:
         raise InputError(
             f"{args.file} has rows of {models.shape[1]} numbers, which are traces already. A curve "

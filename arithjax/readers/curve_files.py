@@ -1,9 +1,9 @@
 """Reading a file of curves or of traces, once for every command."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,34 +11,51 @@ from arithjax.curves.cremona import MAX_CONDUCTOR, models_by_label
 from arithjax.curves.weierstrass import as_models, invariants
 from arithjax.errors import InputError
 from arithjax.lfunctions.kind import checked_traces
-from arithjax.readers.cells import split_rows
+from arithjax.readers.cells import Row, split_rows
 from arithjax.readers.columns import Others, noted_names
 from arithjax.readers.layouts import Entry, as_text, interpret
 from arithjax.readers.text import LineError, naming, read_text
 
+Answer = TypeVar("Answer")
+
 
 class CurveFile(NamedTuple):
-    """A label for each row, and as ``values`` either models (rows, 5) or traces (rows, primes)."""
+    """A label for each row, and as ``values`` either models (rows, 5) or traces (rows, primes).
+
+    A singular curve has no row. It is in ``singular``, with its place among all the file's rows.
+    """
 
     labels: list[str]
     values: np.ndarray
     holds_curves: bool
     lines: list[int]
     columns: Others
+    singular: tuple[tuple[int, str], ...] = ()
+
+    def with_singular(
+        self, answers: Iterable[Answer], marked: Callable[[str], Answer]
+    ) -> Iterator[Answer]:
+        """An answer for each row, and ``marked(label)`` for each singular curve, in file order."""
+        remaining, singular = iter(answers), dict(self.singular)
+        for place in range(len(self.labels) + len(singular)):
+            yield marked(singular[place]) if place in singular else next(remaining)
 
 
-def read_curve_file(source: str, wanted: Collection[str] = ()) -> CurveFile:
+def read_curve_file(source: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
     """The contents of a path, or of standard input for "-". No ``wanted`` column is a trace."""
     with naming(source):
         if source.endswith(".npy"):
             return _read_array(source)
-        return parse_curves(read_text(source), wanted)
+        return parse_curves(read_text(source), wanted, columns)
 
 
-def read_curves(source: str) -> CurveFile:
-    """A command's argument: a path, "-", one label or one bracketed list."""
+def read_curves(source: str, columns: str = "") -> CurveFile:
+    """A command's argument: a path, "-", one label or one bracketed list.
+
+    ``columns`` is the flag ``--columns``.
+    """
     is_file = source == "-" or (not source.startswith("[") and Path(source).exists())
-    return read_curve_file(source) if is_file else parse_argument(source)
+    return read_curve_file(source, (), columns) if is_file else parse_argument(source)
 
 
 def parse_argument(text: str) -> CurveFile:
@@ -61,8 +78,9 @@ def parse_one_curve(text: str) -> np.ndarray:
     return found.values
 
 
-def parse_curves(text: str, wanted: Collection[str] = ()) -> CurveFile:
-    entries, others = interpret(split_rows(text), wanted, noted_names(text))
+def parse_curves(text: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
+    header = [Row(0, list(columns.split(",")))] if columns else []
+    entries, others = interpret(header + split_rows(text), wanted, noted_names(text))
     if not entries:
         raise InputError("which holds no curves or traces. docs/files.md shows the layouts.")
     first, holds_curves = entries[0], entries[0].kind != "traces"

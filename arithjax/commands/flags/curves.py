@@ -1,10 +1,21 @@
 """``identify-traces``, ``traces``, ``image`` and ``murmuration``."""
 
+import argparse
 from pathlib import Path
 
 from arithjax.commands.flags import Command
 
 FILE_HELP = "a file of labels, Weierstrass coefficients or traces, or - for standard input"
+
+
+def add_columns(parser: argparse.ArgumentParser) -> None:
+    """``--columns``, for every command that reads curves. Pass it on to ``read_curves``."""
+    parser.add_argument(
+        "--columns",
+        default="",
+        metavar="NAMES",
+        help="what the file's columns are, such as label,a4,a6 or index,ap, where it does not say",
+    )
 
 
 def add(command: Command) -> None:
@@ -15,11 +26,13 @@ def add(command: Command) -> None:
     of_traces.add_argument(
         "--max-conductor", type=int, metavar="N", help="default: the most that the traces decide"
     )
+    add_columns(of_traces)
     of_traces.add_argument("--json", action="store_true", help="print a JSON object a line")
 
     traces = command("traces", "traces", "Print the Frobenius traces of curves, as CSV.")
     traces.add_argument("file", metavar="FILE_OR_LABEL", help="curves: a file, -, or one label")
     traces.add_argument("--num-primes", type=int, default=100, metavar="N", help="default: 100")
+    add_columns(traces)
 
     image = command("image", "pictures", "Draw a curve's twist image, or a family in grey.")
     subject = image.add_mutually_exclusive_group(required=True)
