@@ -4,22 +4,25 @@ import argparse
 import json
 
 from arithjax.errors import InputError
-from arithjax.rationals import as_rational
 
 
 def identify_series(args: argparse.Namespace) -> None:
     from arithjax.qseries.identify import identify
-    from arithjax.readers.series_files import read_series_file
+    from arithjax.readers import series_terms
+    from arithjax.readers.series_files import read_series
 
-    try:
-        exponent = args.leading_exponent and as_rational(args.leading_exponent)
-    except InputError as error:
-        raise InputError(f"--leading-exponent: {error}") from None
-    coefficients, offset, step = read_series_file(args.file)
-    found = identify.identify_series(coefficients, exponent, step=step, offset=offset)
-    if args.json:
-        print(json.dumps(dict(found)))
-        return
-    for field, value in found.items():
-        if value is not None:
-            print(f"{field.replace('_', ' ')}: {value}")
+    given = args.leading_exponent
+    exponent = None if given is None else series_terms.exponent(given.strip().replace("−", "-"))
+    if given is not None and exponent is None:
+        raise InputError(f"--leading-exponent takes a number such as -1/24, not {given!r:.40}.")
+    every = read_series(args.file, args.layout, args.series)
+    if given is not None and len(every) > 1:
+        raise InputError("--leading-exponent is for one series. Choose it with --series NAME.")
+    for place, (name, coefficients, offset, step) in enumerate(every):
+        found = identify.identify_series(coefficients, exponent, step=step, offset=offset)
+        fields = ({"series": name} if len(every) > 1 else {}) | dict(found)
+        if args.json:
+            print(json.dumps(fields), flush=True)
+            continue
+        lines = [f"{k.replace('_', ' ')}: {v}" for k, v in fields.items() if v is not None]
+        print(*([""] if place else []), *lines, sep="\n", flush=True)

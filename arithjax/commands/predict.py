@@ -7,7 +7,7 @@ from arithjax.commands.csv_output import print_rows
 from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
 from arithjax.readers.curve_files import read_curves
-from arithjax.readers.series_files import read_series_file
+from arithjax.readers.series_files import read_series
 
 
 def predict(args: argparse.Namespace) -> None:
@@ -18,14 +18,30 @@ def predict(args: argparse.Namespace) -> None:
         runpy.run_path(str(args.config))
     run = read_run(args.run_dir)
     if prediction.input_of(run) == "series":
-        series = read_series_file(args.file).coefficients
-        answers = prediction.predict_weight(args.run_dir, series, args.rows)
-        print_rows([answers[0], *(answer.values() for answer in answers)])
+        _predict_series(args)
         return
-    if args.rows:
-        raise InputError(f"--rows is for runs of the weights config, which {args.run_dir} is not.")
+    if flag := next((name for name in ("rows", "layout", "series") if getattr(args, name)), None):
+        raise InputError(f"--{flag} is for runs of the weights config, and not {args.run_dir}.")
     labels, values, holds_curves, *_ = read_curves(args.file)
     traces = frobenius_traces(values, run.settings.num_primes) if holds_curves else values
     columns = prediction.predict_traces(args.run_dir, traces)
     print_rows([["input" if "label" in columns else "label", *columns]])
     print_rows(zip(labels, *columns.values(), strict=True))
+
+
+def _predict_series(args: argparse.Namespace) -> None:
+    """Where a file has several series, a first column names each."""
+    from arithjax.experiments.prediction import predict_weight
+
+    if args.columns:
+        raise InputError("--columns is for curves. For series, use --layout or --series.")
+    every = read_series(args.file, args.layout, args.series, exact=False)
+    rows = []
+    for name, coefficients, *_ in every:
+        named = {"series": name} if len(every) > 1 else {}
+        try:
+            answers = predict_weight(args.run_dir, coefficients, args.rows)
+        except InputError as error:
+            raise InputError(f"series {name}: {error}" if named else str(error)) from None
+        rows += [named | answer for answer in answers]
+    print_rows([rows[0], *(row.values() for row in rows)])

@@ -1,112 +1,136 @@
-"""Reading a file that holds one q-series, once for every command."""
+"""Reading a file of q-series, once for every command.
 
+Each sum, list or column is a named series, an index, or text that the logged line names. Anything
+else is refused, and so is a table that can be read in two ways.
+"""
+
+import dataclasses
+import functools
 import itertools
 import logging
 import math
 import re
+from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from arithjax.errors import InputError
 from arithjax.rationals import MAX_COEFFICIENTS
-from arithjax.readers.series_lists import parse_list
-from arithjax.readers.series_sums import MAX_EXPONENT, Terms, parse_sum
-from arithjax.readers.text import LineError, cleaned, line_at, naming, read_text
+from arithjax.readers import series_lists, series_text
+from arithjax.readers.cells import Row
+from arithjax.readers.series_columns import Column, column_terms, with_named_index
+from arithjax.readers.series_sums import MAX_EXPONENT, parse_sum, split_sums
+from arithjax.readers.series_tables import parse_table, table_columns
+from arithjax.readers.series_terms import Terms
+from arithjax.readers.text import naming, read_text
 
 logger = logging.getLogger("arithjax")
 
-_MAX_NUMBERS = 6 * MAX_COEFFICIENTS  # Exponents, indices and denominators count too.
-_PROMPTS = re.compile(
-    r"^[ \t]*(?:\?|gp ?>|sage:|>>>|In ?\[[0-9]+\]:=?|(?:cpu )?time =).*"  # What was typed.
-    r"|^[ \t]*(?:%[0-9]+|Out\[[0-9]+\][/\w]*|\$*\\?[^\W\d][\w()\\{}]*)[ \t]*:?="  # Its name.
-    r"|^[ \t]*\(\*.*\*\)",
-    re.MULTILINE,
-)
-_FRACTION = re.compile(r"(?:Rational\[|Fraction\()\s*(-?[0-9]+),\s*([0-9]+)\s*[\])]")
-_SERIES_DATA = re.compile(
-    r"SeriesData\[[^,{]{1,200},\s*0,\s*\{([^{}]*)\}"
-    r",\s*(-?[0-9]{1,9}),\s*(-?[0-9]{1,9}),\s*([1-9][0-9]{0,8})\s*\]"
-)
-_OEIS_TERMS = re.compile(r"^[ \t]*%([STUVWX]) (A[0-9]{6,7}) (.*)", re.MULTILINE)
-_OEIS_PAGE = re.compile(r"^[-0-9, \t]+(?=\s{0,99}\(list; )", re.MULTILINE)
-_POWER = re.compile(
-    r"\b[^\W\d]\^|[0-9*/][^\W\deE]\b|\bO[(\[{]|\b[^\W\d](?:\*\*|[⁰¹²³⁴-⁹⁻])|[0-9][a-z]\^"
-)
-_WORD = re.compile(r"(?<![\\\w])(?![Ss]qrt)[a-zA-Z]{2}")
+# In a whole file. Indices and denominators count, and so do the zeros that sums leave out.
+_MAX_NUMBERS = 20 * MAX_COEFFICIENTS
+_SHOWN = 4  # Names, remarks or coefficients in the logged line.
 
 
-class SeriesFile(NamedTuple):
+class Series(NamedTuple):
     """Σ coefficients[n]·q^(offset + n·step). Files often leave out a factor such as q^(1/24)."""
 
+    name: str
     coefficients: list[Fraction]
     offset: Fraction
     step: Fraction
 
 
-def read_series_file(source: str) -> SeriesFile:
-    """The contents of a path, or of standard input for "-"."""
+@dataclasses.dataclass
+class _Contents:
+    """Each series is parsed only if it is chosen."""
+
+    series: list[tuple[str, Callable[[], Terms]]] = dataclasses.field(default_factory=list)
+    remarks: list[str] = dataclasses.field(default_factory=list)
+
+
+def read_series(source: str, layout: str = "", name: str = "", exact: bool = True) -> list[Series]:
+    """The series at a path, or on standard input for "-". One logged line says how it was read."""
     with naming(source):
-        return parse_series(read_text(source))
+        found, reading = parse_series(read_text(source), layout, name, exact)
+    logger.info("%s: %s", "standard input" if source == "-" else source, reading)
+    return found
 
 
-def parse_series(text: str) -> SeriesFile:
+def parse_series(
+    text: str, layout: str = "", name: str = "", exact: bool = True
+) -> tuple[list[Series], str]:
+    """The series, and a sentence on how they were read.
+
+    Args:
+        layout: "list", "rows" or "columns", for a table that does not show which it is.
+        name: the name of the only series to read. One that has none goes by its place, from 1.
+        exact: whether to refuse floats that have lost digits.
+    """
     if next(itertools.islice(re.finditer("[0-9]+", text), _MAX_NUMBERS, None), None):
-        raise _too_long()
-    text = _PROMPTS.sub("", cleaned(text))
-    text = _FRACTION.sub(lambda m: f"{m[1]}/{m[2]}" + "\n" * m[0].count("\n"), text)
-    if "SeriesData" in text:
-        return _in_steps(_series_data(text))
-    if oeis := _oeis_terms(text):
-        return _in_steps(parse_list(oeis))
-    lines = text.split("\n")
-    last = next((line for line in reversed(lines) if re.search("[0-9⁰¹²³⁴-⁹]", line)), "")
-    if _POWER.search(last) and not re.search(r"[0-9],\s*-?[0-9]+,", last):
-        return _in_steps(parse_sum(_without_titles(lines)))
-    return _in_steps(parse_list(text))
+        raise _too_large()
+    contents = _contents(text, layout, exact)
+    every = [(given or str(n), parse) for n, (given, parse) in enumerate(contents.series, 1)]
+    if not every:
+        raise InputError("which holds no series. docs/series.md shows the layouts.")
+    names = _some([given for given, _ in every])
+    if not (chosen := [(given, parse) for given, parse in every if name in ("", given)]):
+        raise InputError(f"which has no series {name!r}. --series takes one of {names}.")
+    found, total = [], 0
+    for given, parse in chosen:
+        try:
+            found.append(_in_steps(given, parse()))
+        except InputError as error:
+            others = f" This is the series {given}; --series NAME reads one of {names} alone."
+            raise InputError(f"{error}{others if len(chosen) > 1 else ''}") from None
+        if (total := total + len(found[-1].coefficients)) > _MAX_NUMBERS:
+            raise _too_large()
+    return found, _describe(found, len(every), names, contents.remarks)
 
 
-def _series_data(text: str) -> Terms:
-    """Mathematica's SeriesData[q, 0, {…}, first, order, denominator]."""
-    match = _SERIES_DATA.search(text)
-    if not match or text.count("SeriesData") > 1:
-        raise LineError(
-            line_at(text, text.rindex("SeriesData")),
-            "expected one SeriesData[q, 0, {…}, …] with rational coefficients.",
-        )
-    first, order, denominator = map(int, match.groups()[1:])
-    listed = parse_list("\n" * (line_at(text, match.start(1)) - 1) + f"[{match[1]}]").coefficients
-    terms = {(first + n) / denominator: value for n, value in listed.items()}
-    return Terms(terms, Fraction(order, denominator))
+def _contents(text: str, layout: str, exact: bool) -> _Contents:
+    contents, titles = _Contents(), list[int]()
+    columns, remarks = series_lists.oeis_entries(text)
+    lists: list[Column] = []
+    contents.remarks += remarks if columns else []
+    for name, line, whole in (
+        () if columns else series_text.statements(series_text.plain_text(text))
+    ):
+        body, places = series_text.without_titles(whole)
+        if "SeriesData" in body:
+            contents.remarks.append("Mathematica's SeriesData")
+            for column, order in series_lists.series_data(body, line):
+                contents.series.append((name, functools.partial(_up_to, order, column, exact)))
+        elif series_text.is_sum(body):
+            contents.remarks.append("a sum of powers")
+            for start, part in split_sums(body, line):
+                contents.series.append((name, functools.partial(parse_sum, part, start, exact)))
+        else:
+            series_text.refuse_separators(body, line)
+            found = series_lists.bracketed_lists(body, line)
+            lists += [column._replace(name=column.name or name) for column in found]
+            if not found:  # A table knows its header from its titles.
+                (found, remarks), places = parse_table(whole, line, layout), []
+                columns += [column._replace(name=column.name or name) for column in found]
+                contents.remarks += remarks
+        titles += [line + place for place in places]
+    if len(lists) > 1 and not any(column.name for column in lists) and layout != "list":
+        rows = [Row(c.entries[0][0], [cell for _, cell in c.entries]) for c in lists if c.entries]
+        lists, remarks = table_columns(None, rows, layout, usual="rows")
+        contents.remarks += remarks
+    elif lists:
+        contents.remarks.insert(0, "a list in brackets")
+    for column in with_named_index(columns + lists):
+        contents.series.append((column.name, functools.partial(column_terms, column, exact=exact)))
+    contents.remarks += [f"line {line} is a title" for line in titles]
+    return contents
 
 
-def _oeis_terms(text: str) -> str:
-    """The terms of an OEIS entry or page as a list, on the line where they start."""
-    if page := _OEIS_PAGE.search(text):
-        return "\n" * (line_at(text, page.start()) - 1) + page[0]
-    if not (found := list(_OEIS_TERMS.finditer(text))):
-        return ""
-    if other := next((match for match in found if match[2] != found[0][2]), None):
-        raise LineError(line_at(text, other.start()), f"{other[2]} is a second entry. Give one.")
-    chosen = [match for match in found if match[1] in "VWX"] or found  # Those have the signs.
-    terms = "\n".join(match[3] for match in chosen)
-    return "\n" * (line_at(text, chosen[0].start()) - 1) + f"[{terms}]"
+def _up_to(order: Fraction, column: Column, exact: bool) -> Terms:
+    return Terms(column_terms(column, exact=exact).coefficients, order)
 
 
-def _without_titles(lines: list[str]) -> str:
-    """A title has words, and unlike a mistyped series it has few powers and does not run on."""
-    for index, line in enumerate(lines):
-        if line.strip():
-            if (
-                not _WORD.search(line)
-                or len(_POWER.findall(line)) > 2
-                or line.rstrip()[-1] in "+-*"
-            ):
-                return "\n" * index + "\n".join(lines[index:])
-            logger.info("Line %d is taken as a title.", index + 1)
-    return "\n".join(lines)
-
-
-def _in_steps(terms: Terms) -> SeriesFile:
+def _in_steps(name: str, terms: Terms) -> Series:
     """Steps are of 1, or of the unit fraction that the non-zero terms need."""
     known = {e: c for e, c in terms.coefficients.items() if terms.order is None or e < terms.order}
     if not known:
@@ -119,10 +143,34 @@ def _in_steps(terms: Terms) -> SeriesFile:
     if (count := math.ceil((end - first) * parts)) > MAX_COEFFICIENTS:
         raise _too_long()
     coefficients = [known.get(first + Fraction(n, parts), Fraction(0)) for n in range(count)]
-    return SeriesFile(coefficients, first, Fraction(1, parts))
+    return Series(name, coefficients, first, Fraction(1, parts))
+
+
+def _describe(found: list[Series], count: int, names: str, remarks: list[str]) -> str:
+    name, coefficients, offset, step = found[0]
+    start = _some([_briefly(c) for c in coefficients[: _SHOWN + 1]])
+    subject = f"{count:,} series ({names}), of which {name} has" if count > 1 else "one series of"
+    steps = "" if step == 1 else f" in steps of {step}"
+    return (
+        f"read as {_some(list(dict.fromkeys(remarks)), '; ', 2 * _SHOWN)}. It holds {subject} "
+        f"{len(coefficients):,} coefficients from the exponent {offset}{steps}: {start}"
+    )
+
+
+def _briefly(value: Fraction) -> str:
+    is_short = abs(value.numerator) * value.denominator < 10**12
+    return str(value) if is_short else f"{Decimal(value.numerator) / value.denominator:.4g}"
+
+
+def _some(texts: list[str], separator: str = ", ", count: int = _SHOWN) -> str:
+    return separator.join(texts[:count] + (["…"] if len(texts) > count else []))
 
 
 def _too_long() -> InputError:
     return InputError(
         f"which spans over {MAX_COEFFICIENTS:,} coefficients, zeros included. Keep the first ones."
     )
+
+
+def _too_large() -> InputError:
+    return InputError(f"which holds over {_MAX_NUMBERS:,} numbers. Split it, or keep fewer terms.")

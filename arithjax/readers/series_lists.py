@@ -1,128 +1,101 @@
-"""A series given as its coefficients: a list, or a table with an index such as an OEIS b-file."""
+"""Coefficients in brackets, as Python, PARI, Mathematica and JSON write them, or from the OEIS."""
 
 import itertools
-import logging
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 
-from arithjax.errors import InputError
-from arithjax.rationals import as_rational
-from arithjax.readers.cells import Cell, Row, split_rows
-from arithjax.readers.series_sums import EXACT_NUMBER, Terms, inexact
+from arithjax.readers.cells import Row, split_rows
+from arithjax.readers.series_columns import Column, Entries
+from arithjax.readers.series_tables import Listed
 from arithjax.readers.text import LineError, line_at
 
-logger = logging.getLogger("arithjax")
-
-_COEFFICIENT = re.compile(rf"[+-]?(?:{EXACT_NUMBER}|[0-9]+/0*[1-9][0-9]*)")
-_COEFFICIENT_COLUMN = re.compile(r"coef\w*|values?|terms?|[a-d](?:[_(\[]?n[)\]]?)?", re.IGNORECASE)
-_INDEX_COLUMN = re.compile(r"n|index|exponent|power", re.IGNORECASE)
-_LOST_VALUE = re.compile(r"nan|inf(?:inity)?|n/?a|null|none|#.*", re.IGNORECASE)
-_OPENING = re.compile(r"^[ \t]*(?:(?:np\.)?array\()?[\[{(](?=\s*[-+\"'0-9])", re.MULTILINE)
-_CLOSING = re.compile(r"[\]})]\)?[~;,.]?\Z")
-_DOTS = re.compile(r"(?:\.\.\.|…)[ \t]*\Z|(?<=[0-9])\.\Z")
-_WORD = re.compile(r"^[^\W\d]|[^\W\d]{2}")
-
-
-def parse_list(text: str) -> Terms:
-    """The exponents are the table's index, or else count from 0."""
-    opening, text = _OPENING.search(text), text.rstrip()
-    if opening:
-        text, is_closed = _CLOSING.subn("", text[: opening.start()] + text[opening.end() :])
-        if not is_closed:
-            raise LineError(line_at(text, opening.start()), "the file must end with this list.")
-    text = _DOTS.sub("", text)
-    if re.search(r"[0-9], +-?[0-9]", text) and (mark := re.search(r"[0-9],[0-9]{3}\b", text)):
-        problem = "a comma may part thousands here. Remove it, or put a space after it."
-        raise LineError(line_at(text, mark.start()), problem)
-    rows = split_rows(text)
-    start = _count_titles(rows)
-    titles, rows = rows[:start], rows[start:]
-    if not rows:
-        raise InputError("which holds no series. docs/series.md shows the layouts.")
-    names = titles[-1].cells if titles and len(rows[0].cells) == 1 else []
-    if 0 < len(names) <= 2 and _INDEX_COLUMN.fullmatch(str(names[0])):
-        raise LineError(rows[0].line, f"the index {names[0]} has no coefficients beside it.")
-    header = titles.pop().cells if titles and len(titles[-1].cells) == len(rows[0].cells) else []
-    for title in titles:
-        logger.info("Line %d is taken as a title.", title.line)
-    lines = text.split("\n")
-    runs_on = [lines[row.line - 1].rstrip().endswith((",", ";")) for row in rows[:-1]]
-    has_pairs = len(rows) > 2 and all(len(row.cells) == 2 for row in rows)
-    if opening or (all(runs_on) and not has_pairs and not (header and len(rows) > 1)):
-        entries = [(row.line, cell) for row in rows for cell in row.cells]
-        return _counted(entries[_is_word(entries[0][1]) :])
-    return _table(rows, header)
+# Round brackets and braces after a word are part of a name, such as M(6,7).
+_OPENING = re.compile(
+    r"(?:^[ \t]*|[\[{(]\s{0,99}|(?=\[)(?<!\w))([\[{(])\s*[\"']?[-+.0-9][^\s,\[\]{}()]*\s*[,\s\]})]",
+    re.MULTILINE,
+)
+_LISTS = {"[": r"\[([^\[\]]*)\]", "{": r"\{([^{}]*)\}", "(": r"\(([^()]*)\)"}
+_AROUND_A_NAME = re.compile(r"^[\s\[\]{}(),;\"']+|(?:[\w.]+\()?[\s\[{(,;:=\"']*$")
+_PAIR = re.compile(r"[\"']?(-?[0-9][0-9./]*)[\"']?[ \t]*(?::|->)\s*([^\s,{}]+)")  # 2: 324
+_DOTS = re.compile(r",?\s{0,9}(?:\.\.\.|…)\s*\Z")
+_SERIES_DATA = re.compile(
+    r"SeriesData\[[^,{]{1,200},\s*0,\s*\{([^{}]*)\}"
+    r",\s*(-?[0-9]{1,9}),\s*(-?[0-9]{1,9}),\s*([1-9][0-9]{0,8})\s*\]"
+)
+_OEIS_FIELD = re.compile(r"^[ \t]*%([A-Za-z])(?: (A[0-9]{6,7}))?(?: (.*))?$", re.MULTILINE)
+_OEIS_PAGE = re.compile(r"^[ \t]*((?:-?[0-9]+,\s*)+-?[0-9]+)(\s*(?:\(list;|OFFSET))?", re.MULTILINE)
+_OEIS_JSON = re.compile(r'"data": ?"([-0-9, ]+)(")')
+_OEIS_OFFSET = re.compile(r'(?:OFFSET\s+|"offset": ?")(-?[0-9]{1,9})')
 
 
-def _table(rows: list[Row], header: list[Cell]) -> Terms:
-    width = len(rows[0].cells)
-    for row in rows:
-        if len(row.cells) != width:
-            raise LineError(
-                row.line,
-                f"this row has {len(row.cells)} cells, but line {rows[0].line} has {width}. Remove "
-                "any separators from the numbers, and put a list that runs on in brackets.",
-            )
-    named, indices = (
-        [i for i, name in enumerate(header) if pattern.fullmatch(str(name))]
-        for pattern in (_COEFFICIENT_COLUMN, _INDEX_COLUMN)
-    )
-    columns = [[(row.line, row.cells[i]) for row in rows] for i in range(width)]
-    if len(rows) == 2 < width and not header:  # The index runs along the first row.
-        columns = [[(line, cell) for cell in cells[_is_word(cells[0]) :]] for line, cells in rows]
-    elif len(named) == 1:  # An index with no name, if any, is in the first column.
-        columns = [columns[i] for i in dict.fromkeys([*(indices[:1] or [0]), *named])]
-    elif indices and width == 2:
-        columns = [columns[indices[0]], columns[1 - indices[0]]]
-    if len(columns) > 2 or len(columns[0]) != len(columns[-1]):
+def bracketed_lists(text: str, first_line: int) -> list[Column]:
+    """Each innermost list, named by the text before it. Any other number is refused."""
+    if re.match(r"\s*(?:<\||\{)\s*" + _PAIR.pattern, text):
+        text = _PAIR.sub(r"[\1, \2]", text)
+    if not (opening := _OPENING.search(text)):
+        return []
+    columns, line, end = [], first_line, 0
+    for match in re.finditer(_LISTS[opening[1]], text):
+        if not re.match(r"[^\n\w]*[0-9]|.*[0-9]\s*,", match[1].lstrip()[:200]):
+            continue  # A bracket within a name.
+        before = text[end : match.start()]
+        name = _AROUND_A_NAME.sub("", " ".join(before.split())[-200:])
+        line += before.count("\n")
+        if re.search(r"[0-9],\s*-?[0-9]+(?![\w)])|^-?[0-9/]+$", name) and '"' not in before:
+            raise LineError(line, f"{name[-20:]!r} stands outside the list that starts here.")
+        for part in match[1].split(";") if "," in match[1] else [match[1]]:  # PARI's matrix.
+            columns.append(Column(name, list_entries(part, line)))
+            line += part.count("\n")
+        end = match.end()
+    if not columns or re.search(r"[0-9]", re.sub(r"dtype=[\w.'<]+", "", text[end:])):
         raise LineError(
-            rows[0].line,
-            f"this table has {width} columns. Give one series: a list in brackets, or a column "
-            "headed 'coefficient'.",
+            line, "a list is never closed, or numbers follow it. End it with a bracket."
         )
-    return _counted(columns[0]) if len(columns) == 1 else _indexed(*columns)
+    return columns
 
 
-def _counted(entries: list[tuple[int, Cell]]) -> Terms:
-    values = {Fraction(n): _number(*entry) for n, entry in enumerate(entries)}
-    return Terms(values, Fraction(len(values)))
+def list_entries(text: str, first_line: int) -> Entries:
+    """The cells of a list that may run over several lines."""
+    rows: list[Row] = split_rows(re.sub(r"(?m)^[ \t]*,", "", _DOTS.sub("", text)))
+    return [(first_line + line - 1, cell) for line, cells in rows for cell in cells]
 
 
-def _indexed(index: list[tuple[int, Cell]], entries: list[tuple[int, Cell]]) -> Terms:
-    exponents = [_number(*entry) for entry in index]
-    gaps = [after - before for before, after in itertools.pairwise(exponents)] or [Fraction(1)]
-    for (line, _), exponent, gap in zip(index[1:], exponents[1:], gaps, strict=False):
-        if gap != gaps[0] or not gap:
-            raise LineError(
-                line,
-                f"the index goes from {exponent - gap} to {exponent}, which breaks its step. Give "
-                "one series, with a row for each coefficient and 0 for the zeros.",
-            )
-    values = dict(zip(exponents, itertools.starmap(_number, entries), strict=True))
-    return Terms(values, max(exponents) + abs(gaps[0]))
+def series_data(text: str, first_line: int) -> Iterator[tuple[Column, Fraction]]:
+    """Each of Mathematica's SeriesData[q, 0, {…}, first, order, denominator], with its order."""
+    matches = list(_SERIES_DATA.finditer(text))
+    if not matches or re.search(r"[^\s{},;]", _SERIES_DATA.sub("", text)):
+        raise LineError(first_line, "expected SeriesData[q, 0, {…}, …] and nothing beside it.")
+    for match in matches:
+        line = first_line + line_at(text, match.start(1)) - 1
+        first, order, denominator = map(int, match.groups()[1:])
+        entries = list_entries(match[1], line)
+        index: Entries = [(line, f"{first + n}/{denominator}") for n in range(len(entries))]
+        yield Column("", entries, index), Fraction(order, denominator)
 
 
-def _number(line: int, cell: Cell) -> Fraction:
-    try:
-        if isinstance(cell, int) or _COEFFICIENT.fullmatch(str(cell)):
-            return as_rational(cell)
-    except InputError:  # It has too many digits.
-        pass
-    raise LineError(line, inexact(str(cell)))
+def oeis_entries(text: str) -> Listed:
+    """The terms of each entry in the internal format, on a copied page or in JSON, if any."""
+    columns = list(_internal_format(text))
+    if not columns and re.search(r'OFFSET|\(list; |"offset"', text):
+        found = [m for pattern in (_OEIS_PAGE, _OEIS_JSON) for m in pattern.finditer(text) if m[2]]
+        for match in found:
+            offset = _OEIS_OFFSET.search(text, match.end(1))
+            entries = list_entries(match[1], line_at(text, match.start(1)))
+            columns.append(Column("", entries, first=int(offset[1]) if offset else 0))
+    return Listed(columns, ["the terms and the offset of an OEIS entry"])
 
 
-def _is_word(cell: Cell) -> bool:
-    return isinstance(cell, str) and bool(_WORD.search(cell)) and not _LOST_VALUE.fullmatch(cell)
-
-
-def _count_titles(rows: list[Row]) -> int:
-    """They are at least half words. Below a table's header, any number makes a row data."""
-    is_below_header = False
-    for index, (_, cells) in enumerate(rows):
-        words, filled = sum(map(_is_word, cells)), sum(cell != "" for cell in cells)
-        fits_table = len(cells) == len(rows[-1].cells)
-        is_damaged = fits_table and words < filled and (is_below_header or not _is_word(cells[0]))
-        if 2 * words < filled or is_damaged:
-            return index
-        is_below_header = fits_table and words == filled
-    return len(rows)
+def _internal_format(text: str) -> Iterator[Column]:
+    """%S, %T and %U hold the terms. Old entries repeat them with their signs in %V, %W and %X."""
+    entries: list[dict[str, tuple[int, str, str]]] = [{}]
+    for line, match in zip(itertools.count(1), map(_OEIS_FIELD.match, text.split("\n"))):
+        if match and match[1] in "STUVWXO":
+            if match[1] == "S" and entries[-1]:
+                entries.append({})
+            entries[-1][match[1]] = line, match[2] or "", match[3] or ""
+    for fields in entries:
+        if parts := [fields[key] for key in ("VWX" if "V" in fields else "STU") if key in fields]:
+            terms = [entry for line, _, part in parts for entry in list_entries(part, line)]
+            offset = re.match("-?[0-9]{1,9}", fields["O"][2]) if "O" in fields else None
+            yield Column(parts[0][1], terms, first=int(offset[0]) if offset else 0)

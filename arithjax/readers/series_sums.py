@@ -5,12 +5,15 @@
 Only a single term may multiply or divide a sum, so the work is bounded by the text's length.
 """
 
-import dataclasses
+import functools
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NoReturn
 
-from arithjax.rationals import MAX_DIGITS
+from arithjax.rationals import MAX_COEFFICIENTS, MAX_DIGITS
+from arithjax.readers import series_terms
+from arithjax.readers.series_terms import Terms
 from arithjax.readers.text import MAX_NESTING, LineError, line_at
 
 MAX_EXPONENT = 10**9
@@ -19,46 +22,54 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _AS_DIGITS = str.maketrans(_SUPERSCRIPTS, "0123456789-")
 _SPELLINGS = {
     r"\*\*": "^",
-    r"[·×⋅]|\\cdot\b|\\times\b": "*",
-    r"…|⋯|\\[lc]?dots\b": "...",
-    r"\\mathcal\{O\}|𝒪": "O",
-    r"\\left|\\right|\\[,;!]|\\(?=\n)|[$&]": " ",
+    r"[·×⋅]|\\(?:cdot|times)(?![a-z])|\\\*": "*",
+    r"\\over(?![a-z])": "/",
+    r"\\[dt]?frac ?([0-9])([0-9])": r"(\1/\2)",
+    r"\\[dt]frac": r"\\frac",
+    r"\\\\|\$": " ",
+    r"(?<=[0-9.]) E(?=-?[0-9])": "E",
 }
-_TOKEN = re.compile(r"[0-9]+(?:[.,][0-9]+)*(?:[eE][+-]?[0-9]+)?|\.\.\.|\\?[^\W\d]\w*|\S")
+_TOKEN = re.compile(
+    r"[0-9]+(?:[.,][0-9]+)*(?:\.(?=[ *]+\w))?(?:[eE][+-]?[0-9]+)?|\.\.\.|\\?[^\W\d]\w*|\S"
+)
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _ROOTS = ("sqrt", "Sqrt", r"\sqrt")
+_OPENS_A_FACTOR = ("(", "{", r"\sqrt", r"\frac")
 _END = ""
 _MAX_BITS = int(2 * 3.33 * MAX_DIGITS)
 
 
-@dataclasses.dataclass
-class Terms:
-    """The coefficient of each exponent, and the exponent of the O-term if there is one."""
+def split_sums(text: str, first_line: int) -> Iterator[tuple[int, str]]:
+    """One sum, or each of a list of them in brackets, with its line."""
+    comma = r",(?![0-9]{3}(?![0-9]))"
+    inside = re.fullmatch(r"(\s*)[\[{(](.*)[\]})][~;\s]*", text, re.DOTALL)
+    is_list = inside and (text.lstrip()[0] == "[" or re.search(comma, text))
+    for part in re.split(comma, inside[1] + inside[2]) if inside and is_list else [text]:
+        yield first_line, part
+        first_line += part.count("\n")
 
-    coefficients: dict[Fraction, Fraction]
-    order: Fraction | None = None
 
-
-def parse_sum(text: str) -> Terms:
+def parse_sum(text: str, first_line: int, exact: bool) -> Terms:
     for pattern, spelling in _SPELLINGS.items():
         text = re.sub(pattern, spelling, text)
     text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda m: f"^({m[0].translate(_AS_DIGITS)})", text)
-    parser = _Parser(text.rstrip().removesuffix(";").rstrip(","))
+    parser = _Parser(text.rstrip().removesuffix(";").rstrip(","), first_line, exact)
     terms = parser.sum(depth=0)
     parser.accept(".")
     if parser.token != _END:
-        parser.refuse(f"{parser.token[:20]!r} cannot stand here. Give one expanded series.")
+        parser.refuse(f"{parser.token[:20]!r} cannot stand here. Give an expanded series.")
     return terms
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._text, self._matches = text, _TOKEN.finditer(text)
-        self._variable, self._position, self.token = "", 0, _END
+    def __init__(self, text: str, first_line: int, exact: bool) -> None:
+        self._text, self._first_line, self._exact = text, first_line, exact
+        self._matches, self._position, self.token = _TOKEN.finditer(text), 0, _END
+        self._variable, self._is_in_exponent = "", False
         self._take()
 
     def refuse(self, problem: str) -> NoReturn:
-        raise LineError(line_at(self._text, self._position), problem)
+        raise LineError(self._first_line + line_at(self._text, self._position) - 1, problem)
 
     def accept(self, *tokens: str) -> str:
         return self._take() if self.token in tokens else ""
@@ -75,9 +86,12 @@ class _Parser:
                 if exponent in total.coefficients:
                     self.refuse(f"the power {exponent} occurs twice. Check the exponents.")
                 total.coefficients[exponent] = value if sign == "+" else -value
+            if len(total.coefficients) > MAX_COEFFICIENTS:
+                self.refuse(f"the sum has over {MAX_COEFFICIENTS:,} terms. Keep the first ones.")
             orders = [order for order in (total.order, terms.order) if order is not None]
             total.order, sign = min(orders, default=None), self.accept("+", "-")
-        if sign and self.token in ("+", "-"):
+        # An O-term after the dots says nothing of the terms that they hide.
+        if sign and self.accept("+", "-") and self._product(depth).coefficients:
             self.refuse("terms are left out at the dots. Keep only those before them.")
         self.accept("...")
         return total
@@ -88,23 +102,29 @@ class _Parser:
         return taken
 
     def _product(self, depth: int) -> Terms:
-        terms = self._power(depth)
+        factors = [self._power(depth)]
         while True:
             if self.accept("/"):
-                terms = self._times(terms, self._inverse(self._power(depth)))
-            elif self.accept("*") or self.token in ("(", "{") or self.token[:1].isalpha():
-                terms = self._times(terms, self._power(depth))
+                factors.append(self._inverse(self._power(depth)))
+            elif self.accept("*") or self.token in _OPENS_A_FACTOR or self.token[:1].isalpha():
+                factors.append(self._power(depth))
             elif self.token[:1].isdigit():
-                self.refuse(f"a sign is missing before {self.token[:20]}, or a number has a space.")
-            else:
-                return terms
+                self.refuse(
+                    f"a sign is missing before {self.token[:20]}, or a number has a space. If a "
+                    "second series starts here, put a name and = before it."
+                )
+            else:  # A sum comes last, so that its terms are multiplied once.
+                factors.sort(key=lambda terms: len(terms.coefficients))
+                return functools.reduce(self._times, factors)
 
     def _power(self, depth: int) -> Terms:
         base = self._atom(depth)
         if not self.accept("^"):
             return base
         sign, is_bare = (-1 if self.accept("+", "-") == "-" else 1), self.token not in _CLOSING
+        self._is_in_exponent = True
         zero, value = self._single(self._atom(depth))
+        self._is_in_exponent = False
         if is_bare and value == 1 and self.token == "/":
             self.refuse("a power such as q^1/24 is ambiguous. Write q^(1/24), or q/24.")
         if zero:
@@ -118,7 +138,9 @@ class _Parser:
         if "0" <= token[:1] <= "9":
             return _constant(self._number())
         if self.accept(*_ROOTS):
-            return self._raised(self._bracketed(depth), Fraction(1, 2))
+            has_degree = token == r"\sqrt" and self.token == "["
+            degree = self._bracketed(depth) if has_degree else _constant(Fraction(2))
+            return self._raised(self._bracketed(depth), self._single(self._inverse(degree))[1])
         if self.accept(r"\frac"):
             return self._times(self._bracketed(depth), self._inverse(self._bracketed(depth)))
         if self.accept("O"):
@@ -138,9 +160,14 @@ class _Parser:
         return terms
 
     def _number(self) -> Fraction:
-        if len(self.token) > MAX_DIGITS or not re.fullmatch(EXACT_NUMBER, self.token):
-            self.refuse(inexact(self.token))
-        return Fraction(self._take())
+        if self._is_in_exponent:
+            value = series_terms.exponent(self.token)
+        else:
+            value = series_terms.coefficient(self.token, exact=self._exact)
+        if value is None:
+            self.refuse(series_terms.no_coefficient(self.token))
+        self._take()
+        return value
 
     def _single(self, terms: Terms) -> tuple[Fraction, Fraction]:
         if len(terms.coefficients) != 1 or terms.order is not None:
@@ -155,8 +182,6 @@ class _Parser:
         if len(left.coefficients) != 1 or left.order is not None:
             left, right = right, left
         shift, factor = self._single(left)
-        if len(right.coefficients) > 1 and (self.token in ("*", "/") or self.token[:1].isalpha()):
-            self.refuse("a sum may have only one factor after it. Put the others in front.")
         product = {self._exponent(e + shift): c * factor for e, c in right.coefficients.items()}
         if any(max(abs(c.numerator), c.denominator) >> _MAX_BITS for c in product.values()):
             self.refuse(f"a coefficient has far more than {MAX_DIGITS:,} digits.")
@@ -174,18 +199,6 @@ class _Parser:
         if max(abs(exponent.numerator), exponent.denominator) > MAX_EXPONENT:
             self.refuse(f"an exponent, or its denominator, is above {MAX_EXPONENT:,}.")
         return exponent
-
-
-# 1.234 is left out, since it may be a whole number with a separator.
-EXACT_NUMBER = r"(?![1-9][0-9]{0,2}\.[0-9]{3}$)[0-9]+(?:\.[0-9]+)?"
-
-
-def inexact(text: str) -> str:
-    found = repr(text[:40]) if text else "an empty cell"
-    return (
-        f"{found} stands where an exact coefficient belongs. Write an integer or a fraction in "
-        f"full, in at most {MAX_DIGITS:,} digits with no separators."
-    )
 
 
 def _constant(value: Fraction) -> Terms:
