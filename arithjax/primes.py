@@ -20,12 +20,16 @@ def first_primes(num_primes: int) -> np.ndarray:
     check_count("num_primes", num_primes, 1, MAX_PRIMES)
     n = max(num_primes, 6)
     bound = int(n * math.log(n * math.log(n))) + 1  # Rosser's bound on the n-th prime.
+    return primes_below(bound)[:num_primes]
+
+
+def primes_below(bound: int) -> np.ndarray:
     is_prime = np.ones(bound, bool)
     is_prime[:2] = False
     for p in range(2, math.isqrt(bound) + 1):
         if is_prime[p]:
             is_prime[p * p :: p] = False
-    return np.flatnonzero(is_prime)[:num_primes]
+    return np.flatnonzero(is_prime)
 
 
 def factorise(n: int) -> dict[int, int]:
@@ -60,9 +64,11 @@ def conrey_generator(p: int) -> int:
     )
 
 
-def powers_mod(base: int, count: int, modulus: int) -> np.ndarray:
-    """``base ** k % modulus`` for k below ``count``."""
-    powers = np.ones(1, np.int64)
-    while len(powers) < count:
-        powers = np.concatenate([powers, powers * pow(base, len(powers), modulus) % modulus])
-    return powers[:count]
+def powers_mod(base: int | np.ndarray, count: int, modulus: int | np.ndarray) -> np.ndarray:
+    """``base ** k % modulus`` for k below ``count``, along a new last axis."""
+    step, modulus = np.expand_dims(base, -1), np.expand_dims(modulus, -1)
+    powers = np.ones(step.shape, np.int64)
+    while powers.shape[-1] < count:
+        powers = np.concatenate([powers, powers * step % modulus], axis=-1)
+        step = step * step % modulus
+    return powers[..., :count]

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from arithjax import InputError, cremona_curves, first_primes, frobenius_traces
-from arithjax.curves import traces as traces_module
+from arithjax.curves import trace_blocks, trace_tables
 from arithjax.pari import pari
 
 WEIGHTS = (1, 2, 3, 4, 6)
@@ -17,8 +17,8 @@ models = st.lists(st.integers(-(2**15), 2**15), min_size=5, max_size=5)
 @pytest.fixture(params=["tables", "pari"])
 def method(request, monkeypatch):
     """Force each method in turn, whatever the size of the input."""
-    monkeypatch.setattr(traces_module, "_COMPILE_COST", 0 if request.param == "tables" else 10**18)
-    monkeypatch.setattr(traces_module, "_TABLE_COST", 1e-9)
+    seconds = 1.0 if request.param == "tables" else 0.0
+    monkeypatch.setattr(trace_blocks, "_PARI_SECONDS", {10: seconds})
 
 
 def by_pari(rows, num_primes):
@@ -88,8 +88,31 @@ def test_coefficients_of_any_size_in_one_call(method):
 def test_the_default_mix_of_methods_over_several_calls():
     rows = cremona_curves(1, 2000).ainvs
     np.testing.assert_array_equal(frobenius_traces(rows, 300)[::-97], by_pari(rows[::-97], 300))
-    few = rows[:400]  # Tables for the primes below 4,000, and PARI above.
+    few = rows[:400]
     np.testing.assert_array_equal(frobenius_traces(few, 600)[::23], by_pari(few[::23], 600))
+
+
+def test_the_widest_tables_agree_with_pari(monkeypatch, gp):
+    block = trace_blocks.blocks_before(10**6)[-1]
+    primes = block.primes[: block.stop - block.start].tolist()
+    monkeypatch.setattr(trace_blocks, "blocks_before", lambda _: [block])
+    monkeypatch.setattr(trace_tables, "_MOST_ROUNDING", 0.005)
+    rng = random.Random(0)
+    pairs = [(rng.getrandbits(200), -rng.getrandbits(250)) for _ in range(50)]
+    pairs += [pair for c in range(1, 30) for pair in ((c, 0), (0, c), (c, primes[0] * c))]
+    ((_, _, found),) = trace_tables.look_up_traces(*np.array(pairs, object).T, block.stop)
+    assert min(primes) > 10**6
+    assert found.tolist() == [[gp.ellap(gp.ellinit(pair), p) for p in primes] for pair in pairs]
+
+
+def test_tables_are_chosen_where_they_repay_their_cost():
+    def tabled(curves, primes, paid=()):
+        return trace_blocks.cheapest_split(np.full(curves, primes), set(paid))[0]
+
+    assert tabled(1, 10**5) == tabled(100, 100) == tabled(20, 1229) == tabled(10**6, 2) == 0
+    assert tabled(2000, 1229) == tabled(20, 1229, trace_blocks.blocks_before(1229)) == 1229
+    assert tabled(20_000, 78_498) == 78_498
+    assert 2000 < tabled(300, 78_498) < 9592
 
 
 def test_one_curve_at_many_primes(gp):
