@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any
 
-from arithjax.errors import InputError
+from arithjax.errors import InputError, check_count
 
 MAX_DIGITS = 4000
 MAX_COEFFICIENTS = 25_000
@@ -44,11 +44,19 @@ def as_rational(value: Any) -> Fraction:
     )
 
 
+def as_count(name: str, value: Any, minimum: int, maximum: int) -> int:
+    """A whole number of any library, in the closed range, as Python's."""
+    is_whole = not isinstance(value, str) and re.fullmatch("-?[0-9]{1,18}", str(value))
+    count = int(value) if is_whole else value
+    check_count(name, count, minimum, maximum)
+    return count
+
+
 def as_rationals(values: Iterable[Any]) -> list[Fraction]:
     """From a list, an array, a ``QSeries``, or one of PARI's vectors, polynomials or series."""
     if isinstance(coefficients := getattr(values, "coefficients", None), list):
         values = coefficients
-    problem = f"Expected a flat list of coefficients, not this {type(values).__name__}."
+    problem = f"Expected a flat list of numbers, not this {type(values).__name__}."
     if isinstance(values, str | bytes | Mapping | Set) or getattr(values, "ndim", 1) != 1:
         raise InputError(problem)
     try:

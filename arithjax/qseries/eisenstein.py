@@ -2,10 +2,10 @@
 
 from flint import fmpq, fmpz
 
-from arithjax.errors import InputError, check_count
+from arithjax.errors import InputError
 from arithjax.qseries.eta import eta_power
-from arithjax.qseries.series import QSeries, Real, check_terms, series_of
-from arithjax.rationals import as_rational
+from arithjax.qseries.series import QSeries, Real, as_num_terms, series_of
+from arithjax.rationals import as_count, as_rational
 
 _MAX_WEIGHT = 1000
 
@@ -16,8 +16,8 @@ def eisenstein(weight: int, num_terms: int) -> QSeries:
     >>> eisenstein(4, 4).coefficients
     [1, 240, 2160, 6720]
     """
-    check_count("weight", weight, 2, _MAX_WEIGHT)
-    check_terms(num_terms)
+    weight = as_count("weight", weight, 2, _MAX_WEIGHT)
+    num_terms = as_num_terms(num_terms)
     if weight % 2:
         raise InputError(f"An Eisenstein series of level 1 has even weight, not {weight}.")
     scale = -2 * weight / fmpq.bernoulli(weight)

@@ -14,10 +14,10 @@ from fractions import Fraction
 
 from flint import acb, arb, ctx, fmpq
 
-from arithjax.errors import InputError, check_count
+from arithjax.errors import InputError
 from arithjax.qseries.eta import eta_power
 from arithjax.qseries.series import Real, as_fmpq
-from arithjax.rationals import as_rational
+from arithjax.rationals import as_count, as_rational
 
 _MAX_C = 10_000
 _MAX_INDEX = 10**8
@@ -30,7 +30,7 @@ def kloosterman_sum(x: Real, y: Real, c: int) -> acb:
 
     For whole x and y this is the classical sum. Otherwise it depends on those ranges.
     """
-    check_count("c", c, 1, _MAX_C)
+    c = as_count("c", c, 1, _MAX_C)
     x, y = as_rational(x), as_rational(y)
     return _sum_of_roots([(d * x + a * y) / c for d, a in _units_and_inverses(c)])
 
@@ -89,7 +89,7 @@ def _polar_terms(
             f"n must be a whole number past the polar part, from {math.floor(depth) + 1:,} to "
             f"{_MAX_INDEX:,}, not {n}."
         )
-    check_count("max_c", max_c, 1, _MAX_C)
+    max_c = as_count("max_c", max_c, 1, _MAX_C)
     x, terms = n - depth, []
     # Ω(n) < exp(4π·√(λ·n)), so this many bits reach below its units.
     bits = _BITS_STEP * math.ceil(1 + 4 * math.pi * math.sqrt(depth * n) / math.log(2) / _BITS_STEP)

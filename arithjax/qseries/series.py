@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from flint import ctx, fmpq, fmpq_poly, fmpq_series
 
-from arithjax.errors import InputError, check_count
-from arithjax.rationals import as_rational
+from arithjax.errors import InputError
+from arithjax.rationals import as_count, as_rational
 
 MAX_TERMS = 1_000_000
+_MAX_POWER = 10**9  # FLINT takes a power as a machine word.
 
 Real = int | float | Fraction
 
@@ -24,15 +25,22 @@ class QSeries:
     """q^leading_exponent · (polynomial + O(q^num_terms)). The first coefficients may be 0.
 
     Series multiply, divide and take real powers, and those of equal weight add and subtract.
+    So does a number, though a sum such as E₄ − 1 is left without a weight.
     """
 
     polynomial: fmpq_poly
     num_terms: int
     leading_exponent: Fraction
-    weight: Fraction
+    _weight: Fraction | None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "polynomial", self.polynomial.truncate(self.num_terms))
+
+    @property
+    def weight(self) -> Fraction:
+        if self._weight is None:
+            raise InputError("A number plus a series of non-zero weight has no weight.")
+        return self._weight
 
     @property
     def coefficients(self) -> list[int | Fraction]:
@@ -66,14 +74,14 @@ class QSeries:
         """q·d/dq, which raises the weight by 2 and is quasimodular in general."""
         polynomial = self.polynomial.derivative().left_shift(1)
         polynomial += self.polynomial * as_fmpq(self.leading_exponent)
-        return dataclasses.replace(self, polynomial=polynomial, weight=self.weight + 2)
+        return dataclasses.replace(self, polynomial=polynomial, _weight=self._new_weight(plus=2))
 
     def at_power(self, n: int) -> "QSeries":
         """The series at qⁿ, that is f(nτ), to the same number of terms."""
-        check_count("n", n, 1, MAX_TERMS)
+        n = as_count("n", n, 1, MAX_TERMS)
         known = self.polynomial.truncate(math.ceil(self.num_terms / n))
         polynomial = fmpq_poly(known.numer().inflate(n), known.denom())
-        return QSeries(polynomial, self.num_terms, n * self.leading_exponent, self.weight)
+        return QSeries(polynomial, self.num_terms, n * self.leading_exponent, self._weight)
 
     def __mul__(self, other: "QSeries | Real") -> "QSeries":
         if not isinstance(other, QSeries):
@@ -85,38 +93,79 @@ class QSeries:
             self.polynomial.mul_low(other.polynomial, num_terms),
             num_terms,
             self.leading_exponent + other.leading_exponent,
-            self.weight + other.weight,
+            None if other._weight is None else self._new_weight(plus=other._weight),
         )
 
-    __rmul__ = __mul__
-
     def __truediv__(self, other: "QSeries | Real") -> "QSeries":
-        return self * (other if isinstance(other, QSeries) else as_rational(other)) ** -1
+        if isinstance(other, QSeries):
+            return self * other**-1
+        if not (divisor := as_rational(other)):
+            raise InputError("A series cannot be divided by 0.")
+        return self * (1 / divisor)
+
+    def __rtruediv__(self, other: Real) -> "QSeries":
+        return self**-1 * other
 
     def __pow__(self, power: Real) -> "QSeries":
         power = as_rational(power)
+        if abs(power) > _MAX_POWER:
+            raise InputError(f"A power must lie within ±{_MAX_POWER:,}.")
         if power.denominator == 1 and power >= 0:
             base, polynomial = self, self.polynomial.pow_trunc(int(power), self.num_terms)
         else:
             base = self._without_leading_zeros()
             polynomial = _power_of_unit(base.polynomial, power, base.num_terms)
         return QSeries(
-            polynomial, base.num_terms, power * base.leading_exponent, power * base.weight
+            polynomial, base.num_terms, power * base.leading_exponent, self._new_weight(times=power)
         )
 
-    def __add__(self, other: "QSeries") -> "QSeries":
+    def __add__(self, other: "QSeries | Real") -> "QSeries":
+        if not isinstance(other, QSeries):
+            return self._plus_constant(as_rational(other))
         low, high = sorted((self, other), key=lambda series: series.leading_exponent)
-        gap = high.leading_exponent - low.leading_exponent
-        if gap.denominator != 1 or low.weight != high.weight:
+        gap, weights = high.leading_exponent - low.leading_exponent, {self._weight, other._weight}
+        if gap.denominator != 1 or len(weights - {None}) > 1:
             raise InputError(
                 "Series add only with equal weights, and exponents a whole number apart."
             )
         polynomial = low.polynomial + high.polynomial.left_shift(min(int(gap), low.num_terms))
         num_terms = min(low.num_terms, high.num_terms + int(gap))
-        return QSeries(polynomial, num_terms, low.leading_exponent, low.weight)
+        weight = None if None in weights else self._weight
+        return QSeries(polynomial, num_terms, low.leading_exponent, weight)
 
-    def __sub__(self, other: "QSeries") -> "QSeries":
-        return self + -1 * other
+    __rmul__, __radd__ = __mul__, __add__
+    __array_ufunc__ = None  # A NumPy number on the left leaves the operation to the series.
+
+    def __neg__(self) -> "QSeries":
+        return -1 * self
+
+    def __pos__(self) -> "QSeries":
+        return self
+
+    def __sub__(self, other: "QSeries | Real") -> "QSeries":
+        return -(-self + other)
+
+    def __rsub__(self, other: Real) -> "QSeries":
+        return -self + other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """FLINT's polynomials do not pickle."""
+        fields = self.num_terms, self.leading_exponent, self._weight
+        return _unpickled, (self._numerators, int(self.polynomial.denom()), *fields)
+
+    def _new_weight(self, times: Fraction | int = 1, plus: Fraction | int = 0) -> Fraction | None:
+        return None if self._weight is None else times * self._weight + plus
+
+    def _plus_constant(self, constant: Fraction) -> "QSeries":
+        if not constant:
+            return self
+        if self.leading_exponent.denominator != 1:
+            raise InputError(
+                f"A number adds only to whole powers of q, not to q^({self.leading_exponent})."
+            )
+        num_terms = as_num_terms(max(int(self.leading_exponent) + self.num_terms, 1))
+        weight = self._weight if self._weight == 0 else None
+        return self + QSeries(fmpq_poly([as_fmpq(constant)]), num_terms, Fraction(0), weight)
 
     def _without_leading_zeros(self) -> "QSeries":
         zeros = next((n for n in range(self.num_terms) if self.polynomial[n] != 0), None)
@@ -124,7 +173,7 @@ class QSeries:
             raise InputError("A series that is 0 to all known orders has no inverse or root.")
         polynomial = self.polynomial.right_shift(zeros)
         return QSeries(
-            polynomial, self.num_terms - zeros, self.leading_exponent + zeros, self.weight
+            polynomial, self.num_terms - zeros, self.leading_exponent + zeros, self._weight
         )
 
 
@@ -136,8 +185,8 @@ def series_of(
     return QSeries(polynomial, num_terms, as_rational(leading_exponent), as_rational(weight))
 
 
-def check_terms(num_terms: int) -> None:
-    check_count("num_terms", num_terms, 1, MAX_TERMS)
+def as_num_terms(num_terms: Any) -> int:
+    return as_count("num_terms", num_terms, 1, MAX_TERMS)
 
 
 def as_fmpq(value: Fraction) -> fmpq:
@@ -152,6 +201,10 @@ def first_difference(first: fmpq_poly, second: fmpq_poly, num_terms: int) -> int
     """The position of the first unequal coefficient, or ``num_terms`` if there is none below it."""
     difference = first - second
     return next((n for n in range(num_terms) if difference[n] != 0), num_terms)
+
+
+def _unpickled(numerators: list[int], denominator: int, *fields: Any) -> QSeries:
+    return QSeries(fmpq_poly(numerators, denominator), *fields)
 
 
 def _power_of_unit(polynomial: fmpq_poly, power: Fraction, num_terms: int) -> fmpq_poly:

@@ -10,9 +10,10 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_poly
 
-from arithjax.errors import InputError, check_count
+from arithjax.errors import InputError
 from arithjax.qseries.eta import eta_quotient
-from arithjax.qseries.series import QSeries, Real, check_terms, series_of
+from arithjax.qseries.series import QSeries, Real, as_num_terms, series_of
+from arithjax.rationals import as_count, as_rationals
 
 _MAX_POWER = 1000
 
@@ -29,13 +30,11 @@ def theta_expansion(
     >>> slope.leading_exponent, slope.coefficients
     (Fraction(1, 4), [2, 0, -6, 0, 0, 0, 10])
     """
-    if len(powers) != 4:
-        raise InputError(f"Give four powers (k, l, m, n), not {len(powers)}.")
-    for power in powers:
-        check_count("A theta function's power", power, -_MAX_POWER, _MAX_POWER)
-    check_count("max_u_power", max_u_power, -_MAX_POWER, _MAX_POWER)
-    check_terms(num_terms)
-    powers = [int(power) for power in powers]
+    if len(given := as_rationals(powers)) != 4:
+        raise InputError(f"Give four powers (k, l, m, n), not {len(given)}.")
+    powers = [as_count("A theta function's power", k, -_MAX_POWER, _MAX_POWER) for k in given]
+    max_u_power = as_count("max_u_power", max_u_power, -_MAX_POWER, _MAX_POWER)
+    num_terms = as_num_terms(num_terms)
     first = eta_quotient({2: eta_power}, num_terms)  # η(τ) in the nome
     for constant, power in zip(_theta_constants(num_terms), powers, strict=True):
         first *= constant**power

@@ -1,4 +1,5 @@
 import math
+import pickle
 from fractions import Fraction
 
 import flint
@@ -53,6 +54,37 @@ def test_delta_and_j():
     assert j.num_terms == 39
 
 
+def test_a_float_is_the_simple_fraction_that_it_rounds():
+    assert eta_power(-1 / 24, 9) == eta_power(np.float32(-1 / 24), 9) == eta_power("-1/24", 9)
+    assert eta_power(-17.123457, 9).weight == Fraction("-17.123457") / 2
+
+
+@given(st.fractions(-1000, 1000, max_denominator=1000))
+def test_every_small_fraction_survives_being_a_float(power):
+    assert eta_power(float(power), 1).weight == power / 2
+
+
+def test_numbers_add_and_divide_on_either_side(gp):
+    j = E4**3 / delta(40)
+    assert (j - 744).coefficients[:3] == [1, 0, 196884]
+    assert (j - 744).weight == 0 and 744 + (j - gp(744)) == j == -(np.int64(744) - (j + 744))
+    assert 1 / j == delta(40) / E4**3 and sum([E4, E4]) == 2 * E4
+    assert (1 - delta(3)).coefficients == [1, -1, 24, -252]
+    assert ((1 - E2) / 24).coefficients[1:] == [gp.sigma(n) for n in range(1, 40)]
+
+
+@given(powers)
+def test_series_pickle(power):
+    for series in (eta_power(power, 12), 1 - E4):
+        assert pickle.loads(pickle.dumps(series)) == series
+
+
+def test_paris_numbers_are_arguments(gp):
+    assert eta_quotient({gp(2): gp("-1/3")}, gp(9)) == eta_quotient({2: Fraction(-1, 3)}, 9)
+    assert eisenstein(gp(4), gp(40)) == E4
+    assert chl_counting_function(gp(2), 5, gp("0.5")) == chl_counting_function(2, 5, 0.5)
+
+
 def test_ramanujans_derivatives():
     assert E2.derivative() == (E2**2 - E4) / 12
     assert E4.derivative() == (E2 * E4 - E6) / 3
@@ -102,6 +134,12 @@ def test_zeros_are_exact():
         (lambda: eta_quotient({0: 1}, 5), "must be a whole number"),
         (lambda: eisenstein(3, 5), "even weight"),
         (lambda: chl_counting_function(4, 5), "one of"),
+        (lambda: eta_quotient([1, 2], 5), "Give a dictionary"),
+        (lambda: E4 / 0, "divided by 0"),
+        (lambda: E4 + None, "Expected an integer"),
+        (lambda: E4**10**30, "must lie within"),
+        (lambda: eta_power(1, 5) + 1, "only to whole powers"),
+        (lambda: ((1 - E4) * E6).weight, "has no weight"),
         (lambda: E4 + E6, "equal weights"),
         (lambda: (2 * E4) ** 0.5, "first coefficient of 1"),
         (lambda: E4 / (E6 - E6), "no inverse"),

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from arithjax.qseries.identify.sample import Sample
+from arithjax.qseries.series import as_fmpq
 
 # The fewest non-zero terms that a formula must predict, so that one huge term cannot supply all the
 # bits. The value is a choice: a higher one needs longer series, and a lower one risks coincidences.
@@ -73,10 +74,11 @@ def power_text(base: str, exponent: Fraction | int) -> str:
 
 
 def times(factor: Fraction | int, *parts: str) -> str:
+    number = str(as_fmpq(Fraction(factor)))  # Python prints at most 4,300 digits.
     product = "*".join(part for part in parts if part != "1")
     if not product:
-        return str(factor)
-    return {1: "", -1: "-"}.get(factor, f"{factor}*") + product  # type: ignore[arg-type]
+        return number
+    return {"1": "", "-1": "-"}.get(number, f"{number}*") + product
 
 
 def sum_text(terms: Mapping[str, Fraction | int]) -> str:
