@@ -5,7 +5,7 @@ roughly 10^digits, give or take a few digits.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from random import Random
 
@@ -14,18 +14,22 @@ from arithjax.errors import InputError
 from arithjax.pari import pari
 
 Model = list[int]
+Families = Mapping[str, Callable[[Random, float], Model]]
 
 
 def by_height(random: Random, digits: float) -> Model:
     """Reduced models, uniformly among those whose a4³ and a6² are of the discriminant's size."""
     a1, a2, a3 = random.randint(0, 1), random.randint(-1, 1), random.randint(0, 1)
-    return [a1, a2, a3, _whole(random, (digits - 1.2) / 3), _whole(random, (digits - 2) / 2)]
+    return [a1, a2, a3, any_whole(random, (digits - 1.2) / 3), any_whole(random, (digits - 2) / 2)]
 
 
 def short(random: Random, digits: float) -> Model:
     """y² = x³ + Ax + B, where one of A and B may be far smaller than the height allows."""
     share_of_a, share_of_b = random.choice([(1, 1), (1, random.random()), (random.random(), 1)])
-    a, b = _whole(random, share_of_a * (digits - 1) / 3), _whole(random, share_of_b * digits / 2.2)
+    a, b = (
+        any_whole(random, share_of_a * (digits - 1) / 3),
+        any_whole(random, share_of_b * digits / 2.2),
+    )
     return [0, 0, 0, a, b]
 
 
@@ -34,7 +38,7 @@ def twists(random: Random, digits: float) -> Model:
     base_digits = random.uniform(1, min(digits, 8))
     a1, a2, a3, a4, a6 = random.choice([by_height, with_torsion])(random, base_digits)
     b2, b4, b6 = a1 * a1 + 4 * a2, a1 * a3 + 2 * a4, a3 * a3 + 4 * a6
-    d = _whole(random, (digits - base_digits) / 2)
+    d = any_whole(random, (digits - base_digits) / 2)
     return [0, b2 * d, 0, 8 * b4 * d**2, 16 * b6 * d**3]
 
 
@@ -42,21 +46,23 @@ def with_torsion(random: Random, digits: float) -> Model:
     """A rational point of order 2 to 8, or all three of order 2."""
     order = random.choice([2, 2, 2, "2×2", "2×2", 3, 3, 4, 5, 6, 7, 8])
     if order == 2:
-        return [0, _whole(random, (digits - 1) / 4), 0, _whole(random, (digits - 1) / 2), 0]
+        return [0, any_whole(random, (digits - 1) / 4), 0, any_whole(random, (digits - 1) / 2), 0]
     if order == "2×2":
-        a, b = _whole(random, digits / 3), _whole(random, digits / 3)
+        a, b = any_whole(random, digits / 3), any_whole(random, digits / 3)
         return [0, a + b, 0, a * b, 0]
     if order == 3:
-        return [_whole(random, digits / 6), 0, _whole(random, digits / 2), 0, 0]
+        return [any_whole(random, digits / 6), 0, any_whole(random, digits / 2), 0, 0]
     # The conductor divides a form in t with a linear factor for each cusp of X₁(order).
     cusps = {4: 3, 5: 4, 6: 4, 7: 6, 8: 6}[int(order)]
-    t = Fraction(_whole(random, (digits + 1) / cusps), _whole(random, (digits + 1) / cusps) or 1)
+    t = Fraction(
+        any_whole(random, (digits + 1) / cusps), any_whole(random, (digits + 1) / cusps) or 1
+    )
     return tate_normal_form(int(order), t or Fraction(1))
 
 
 def with_cm(random: Random, digits: float) -> Model:
     """y² = x³ + k, y² = x³ + kx, or y² = x³ − k²x, the curve of the congruent number k."""
-    k = _whole(random, (digits - 1) / 2)
+    k = any_whole(random, (digits - 1) / 2)
     return random.choice([[0, 0, 0, 0, k], [0, 0, 0, k, 0], [0, 0, 0, -k * k, 0]])
 
 
@@ -114,7 +120,7 @@ def tate_normal_form(order: int, t: Fraction) -> Model:
     return [int((1 - c) * u), int(-b * u**2), int(-b * u**3), 0, 0]
 
 
-FAMILIES: dict[str, Callable[[Random, float], Model]] = {
+FAMILIES: Families = {
     "by_height": by_height,
     "short": short,
     "twists": twists,
@@ -124,11 +130,13 @@ FAMILIES: dict[str, Callable[[Random, float], Model]] = {
 }
 
 
-def draw_curves(family: str, least_digits: float, most_digits: float, seed: int) -> Iterator[Model]:
+def draw_curves(
+    family: str, least_digits: float, most_digits: float, seed: int, families: Families = FAMILIES
+) -> Iterator[Model]:
     """Endless nonsingular models, with ``digits`` uniform between the two. Some may recur."""
     random = Random(f"{family} {least_digits} {most_digits} {seed}")
     while True:
-        model = FAMILIES[family](random, random.uniform(least_digits, most_digits))
+        model = families[family](random, random.uniform(least_digits, most_digits))
         try:
             invariants(as_models([model]))
         except InputError:
@@ -136,7 +144,7 @@ def draw_curves(family: str, least_digits: float, most_digits: float, seed: int)
         yield model
 
 
-def _whole(random: Random, digits: float) -> int:
+def any_whole(random: Random, digits: float) -> int:
     """Uniform among those of size up to 10^digits."""
     bound = math.ceil(10**digits)
     return random.randint(-bound, bound)

@@ -5,9 +5,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from arithjax.curves.classical_families import CLASSICAL_FAMILIES
+from arithjax.curves.cremona import cremona_curves
 from arithjax.curves.families import FAMILIES, draw_curves, tate_normal_form
 from arithjax.curves.invariants import invariant
-from arithjax.curves.weierstrass import as_models
+from arithjax.curves.prime_conductors import prime_conductor_curves
+from arithjax.curves.weierstrass import as_models, invariants
 from arithjax.pari import pari
 
 
@@ -35,3 +38,27 @@ def test_tate_normal_form_has_a_point_of_its_order(order):
 def test_curves_through_points_have_high_ranks():
     curves = map(pari().ellinit, drawn("through_points", 12, 12))
     assert np.mean([int(pari().ellrank(curve)[0]) for curve in curves]) > 3.5
+
+
+@pytest.mark.parametrize(
+    ("family", "least_rank"), [("three_points", 2), ("mestre", 4), ("sieved", 2)]
+)
+def test_classical_families_have_their_ranks(family, least_rank):
+    models = itertools.islice(draw_curves(family, 8, 8, 0, CLASSICAL_FAMILIES), 5)
+    assert np.median([int(pari().ellrank(pari().ellinit(m))[0]) for m in models]) >= least_rank
+
+
+def test_washingtons_curves_are_odd_and_edwardss_have_eight_torsion_points():
+    def each(name, family):
+        models = itertools.islice(draw_curves(family, 12, 12, 0, CLASSICAL_FAMILIES), 10)
+        return set(invariant(name, as_models(list(models))))
+
+    assert each("root_number", "washington") == {-1}
+    assert each("torsion_order", "edwards") <= {8, 16}
+
+
+def test_the_search_for_prime_conductors_finds_those_of_cremonas_tables():
+    listed = cremona_curves(1, 3000)
+    sizes = abs(invariants(listed.ainvs).discriminant)
+    expected = {tuple(m) for m, n in zip(listed.ainvs, sizes, strict=True) if pari().isprime(n)}
+    assert sorted(map(tuple, prime_conductor_curves(1, 3000, 1, 0))) == sorted(expected)
