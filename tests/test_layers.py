@@ -15,6 +15,7 @@ LAYERS = [
     "models",
     "training",
     "encoders",
+    "ranks",
     "data",
     "runs",
     "reports",

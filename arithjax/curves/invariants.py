@@ -22,6 +22,7 @@ _NEED_NO_FACTORS = ("torsion_order", "discriminant_sign")
 MOST_DIGITS = 45  # PARI factors any number of this length within a tenth of a second.
 _CURVES_PER_CALL = 100
 _QUICK_DIGITS = 30  # PARI factors any number of this length within a few milliseconds.
+_MINIMAL_MODEL_SECONDS = 5  # Milliseconds do, unless a model was scaled by a number hard to factor.
 # The curve keeps the factors of its discriminant from the first call for the second.
 _CONDUCTOR_AND_SIGN = f"E -> [{INVARIANTS['conductor']}, {INVARIANTS['root_number']}]"
 
@@ -50,14 +51,26 @@ def conductors_and_root_numbers(models: Any, seconds: float) -> tuple[np.ndarray
     >>> conductors.tolist(), signs.tolist()
     ([11, 37], [1, -1])
     """
-    models = as_models(models)
-    is_quick = abs(invariants(models).discriminant) < 10**_QUICK_DIGITS
-    found = np.zeros((len(models), 2), object)
-    slow = each_within(_CONDUCTOR_AND_SIGN, models[~is_quick].tolist(), seconds)
-    quick = _each(f"model -> ({_CONDUCTOR_AND_SIGN})(ellinit(model))", models[is_quick])
-    for rows, pairs in ((is_quick, quick), (~is_quick, slow)):
-        found[rows] = np.array([pair or [0, 0] for pair in pairs], object).reshape(-1, 2)
+    pairs = _on_each_curve(_CONDUCTOR_AND_SIGN, as_models(models), seconds)
+    found = np.array([pair or [0, 0] for pair in pairs], object).reshape(-1, 2)
     return found[:, 0], found[:, 1].astype(np.int8)
+
+
+def bsd_lower_bounds(models: np.ndarray) -> np.ndarray:
+    """The power of two just below Ω·∏c_p/|torsion|², for curves whose bad primes are small.
+
+    The period Ω is that of a minimal model. The bound is 0 where none is found within seconds.
+    """
+    found = _on_each_curve("E -> [exponent(ellbsd(E))]", models, _MINIMAL_MODEL_SECONDS)
+    return np.array([2.0 ** exponent[0] if exponent else 0 for exponent in found])
+
+
+def _on_each_curve(function: str, models: np.ndarray, seconds: float) -> list[list[int] | None]:
+    """As ``each_within``, but in this process where the discriminant is quick to factor."""
+    is_quick = abs(invariants(models).discriminant) < 10**_QUICK_DIGITS
+    slow = iter(each_within(function, models[~is_quick].tolist(), seconds))
+    quick = iter(_each(f"model -> ({function})(ellinit(model))", models[is_quick]))
+    return [next(quick if row_is_quick else slow) for row_is_quick in is_quick]
 
 
 def _each(function: str, models: np.ndarray) -> list[Any]:

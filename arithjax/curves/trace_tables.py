@@ -101,7 +101,7 @@ def _block_tables(block: Block) -> _Tables:
         raise RuntimeError("This device's FFT is too inexact for traces. Set JAX_PLATFORMS=cpu.")
     trace_blocks.built.add(block)
     special = _special_traces(primes, runs.reshape(len(primes), -1, _CLASSES).sum(1))
-    return jax.device_put(_Tables(primes, limb_values, logs, general, special))
+    return _Tables(*jax.device_put((primes, limb_values, logs, general, special)))
 
 
 _kept_tables = functools.cache(_block_tables)  # A long file comes in many batches.

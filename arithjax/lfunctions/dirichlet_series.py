@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+import math
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -28,14 +30,19 @@ def dirichlet_coefficients(
     There a_{pʳ} = a_pʳ, and elsewhere a_{pʳ} = a_p·a_{pʳ⁻¹} − χ(p)·pᵏ⁻¹·a_{pʳ⁻²}.
     """
     determinants = kind.determinants(len(traces)).astype(np.float32)
-    counts, factors = _prime_power_factors(len(traces))
     a_p = traces.astype(jnp.float32)
     norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, determinants[:, None]), a_p.shape)
-    powers = [jnp.ones_like(a_p), a_p]
-    for n in counts[1:]:
+    return multiply_out(a_p, norms, prime_power_factors(len(traces)))
+
+
+def multiply_out(a_p: Any, norms: Any, factors: Any) -> Any:
+    """a_n from the Euler factors 1/(1 − a_p·p⁻ˢ + norm·p⁻²ˢ), in JAX or in NumPy."""
+    xp = a_p.__array_namespace__()
+    powers = [xp.ones_like(a_p), a_p]
+    for n in map(len, _prime_powers(len(a_p))[1:]):
         powers.append(a_p[:n] * powers[-1][:n] - norms[:n] * powers[-2][:n])
-    table = jnp.concatenate([powers[0][:1], *powers[1:]])
-    return functools.reduce(jnp.multiply, (table[column] for column in factors))
+    table = xp.concatenate([powers[0][:1], *powers[1:]])
+    return functools.reduce(xp.multiply, (table[column] for column in factors))
 
 
 def smoothing_scales(num_primes: int, count: int) -> np.ndarray:
@@ -66,20 +73,32 @@ def smoothed_sums(traces: jax.Array, num_scales: int, num_doubtful: int) -> jax.
     return jax.lax.map(sums, subsets).transpose(2, 0, 1)
 
 
-@functools.cache
-def _prime_power_factors(num_primes: int) -> tuple[list[int], np.ndarray]:
-    """How many primes have each power in range, and each n's factors as rows of their table.
+def prime_power_factors(num_primes: int) -> np.ndarray:
+    """The factors of each n, as (factors, terms) of rows in a table of prime powers.
 
     The table lists 1, then the primes, then their squares, and so on.
     """
-    primes, limit = first_primes(num_primes).tolist(), num_terms(num_primes)
-    by_exponent = [[p**k for p in primes if p**k <= limit] for k in range(1, limit.bit_length())]
-    rows = itertools.count(1)
-    factors: list[list[int]] = [[] for _ in range(limit + 1)]
-    for powers in by_exponent:
-        for p, power, row in zip(primes, powers, rows, strict=False):
-            for n in range(power, limit + 1, power):
-                if n // power % p:
-                    factors[n].append(row)
-    padded = itertools.zip_longest(*factors[1:], fillvalue=0)
-    return [len(powers) for powers in by_exponent], np.array(list(padded), np.int32)
+    by_exponent, limit = _prime_powers(num_primes), num_terms(num_primes)
+    table = np.concatenate([[1], *by_exponent]).astype(np.int32)
+    starts = np.cumsum([1, *map(len, by_exponent)])
+    row_of_a_factor = np.zeros(limit + 1, np.int32)
+    row_of_a_factor[table] = np.arange(len(table))
+    # Every composite number ends with the whole power of one of its primes.
+    for index in np.flatnonzero(by_exponent[0] <= math.isqrt(limit)):
+        for powers, start in zip(by_exponent, starts, strict=False):
+            if index < len(powers):
+                row_of_a_factor[powers[index] :: powers[index]] = start + index
+    rest, factors = np.arange(1, limit + 1, dtype=np.int32), []
+    while rest.max() > 1:
+        factors.append(row_of_a_factor[rest])
+        rest //= table[factors[-1]]
+    return np.array(factors)
+
+
+@functools.cache
+def _prime_powers(num_primes: int) -> list[np.ndarray]:
+    """The primes, their squares, their cubes and so on, as far as the terms go."""
+    by_exponent, limit = [first_primes(num_primes)], num_terms(num_primes)
+    while (powers := by_exponent[-1] * by_exponent[0][: len(by_exponent[-1])])[0] <= limit:
+        by_exponent.append(powers[powers <= limit])
+    return by_exponent
