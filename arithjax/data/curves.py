@@ -24,7 +24,7 @@ from arithjax.training.memory import require_memory
 
 logger = logging.getLogger("arithjax")
 
-_CODE = (
+CODE = (
     "primes.py",
     "curves/*.py",
     "readers/*.py",
@@ -58,7 +58,7 @@ def load_curves(selection: Selection) -> Table:
     if selection.data_fraction == 1:  # Then every seed shares one entry of the cache.
         selection = dataclasses.replace(selection, seed=0)
     recipe = [vars(selection) | {"data": identity(selection.data)}]
-    return Table.from_arrays(cached("curves", recipe, _CODE, lambda: _build(selection).as_arrays()))
+    return Table.from_arrays(cached("curves", recipe, CODE, lambda: _build(selection).as_arrays()))
 
 
 def list_curves(data: str, ranges: Ranges, wanted: Sequence[str]) -> Table:
@@ -71,7 +71,7 @@ def list_curves(data: str, ranges: Ranges, wanted: Sequence[str]) -> Table:
         logger.info("Reading %s, and finding its isogenous curves and twists.", data)
         return _checked(data, files.curves(data, wanted), wanted).as_arrays()
 
-    return Table.from_arrays(cached("file", [identity(data), wanted], _CODE, build))
+    return Table.from_arrays(cached("file", [identity(data), wanted], CODE, build))
 
 
 def _checked(data: str, table: Table, wanted: Sequence[str]) -> Table:
@@ -103,7 +103,7 @@ def _build(selection: Selection) -> Table:
     table = _admitted(list_curves(selection.data, selection.ranges, selection.wanted), selection)
     with naming(selection.data):
         table = columns.with_some_conductors(columns.with_columns(table, selection.wanted))
-        return dataclasses.replace(table, rows=_traces(table, selection.num_primes))
+        return dataclasses.replace(table, rows=traces_of(table, selection.num_primes))
 
 
 def _admitted(table: Table, selection: Selection) -> Table:
@@ -123,7 +123,7 @@ def _admitted(table: Table, selection: Selection) -> Table:
     return table
 
 
-def _traces(table: Table, num_primes: int) -> np.ndarray:
+def traces_of(table: Table, num_primes: int) -> np.ndarray:
     if not table.has("ainvs"):
         if (given := table.rows.shape[1]) < num_primes:
             raise InputError(f"which has {given} traces a row. Lower num_primes from {num_primes}.")

@@ -50,11 +50,14 @@ def traces1d(settings: Settings, outputs: int, steps: int) -> Parts:
 
 def compact(settings: Settings, outputs: int, steps: int) -> Parts:
     network = CompactNet(outputs, settings.width, settings.depth, jnp.dtype(settings.dtype))
+    return Parts(settings.pick(Features).encoder, network, cosine_adamw(settings, steps))
+
+
+def cosine_adamw(settings: Settings, steps: int) -> optax.GradientTransformation:
     rate = optax.warmup_cosine_decay_schedule(0, settings.learning_rate, steps // 20, steps + 1)
-    optimiser = optax.chain(
+    return optax.chain(
         optax.clip_by_global_norm(1.0), optax.adamw(rate, weight_decay=settings.weight_decay)
     )
-    return Parts(settings.pick(Features).encoder, network, optimiser)
 
 
 def weight_net(settings: Settings, training_data: Arrays, steps: int) -> Parts:
