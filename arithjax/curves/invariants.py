@@ -56,6 +56,14 @@ def conductors_and_root_numbers(models: Any, seconds: float) -> tuple[np.ndarray
     return found[:, 0], found[:, 1].astype(np.int8)
 
 
+def are_easy_to_factor(models: np.ndarray) -> np.ndarray:
+    """Whether each discriminant is so, apart from the primes that it shares with c4."""
+    is_easy = abs(invariants(models).discriminant) < 10**MOST_DIGITS
+    rest = "my(E = ellinit(model), D = abs(E.disc)); D /= gcd(D, E.c4^12)"
+    is_easy[~is_easy] = _each(f"model -> {rest}; ({_IS_EASY})(D, {MOST_DIGITS})", models[~is_easy])
+    return is_easy
+
+
 def bsd_lower_bounds(models: np.ndarray) -> np.ndarray:
     """The power of two just below Ω·∏c_p/|torsion|², for curves whose bad primes are small.
 

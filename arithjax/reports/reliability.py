@@ -37,7 +37,7 @@ def reliability_sections(runs: Mapping[str, Results]) -> list[Section]:
     )
     if metric == "f1":
         caption += " A positive_weight above 1 makes a model overstate the probability of a curve."
-    figure = _calibration_figure(calibrations, *_CLAIMS[metric])
+    figure = calibration_figure(calibrations, *_CLAIMS[metric])
     sections = [Section("Calibration", [Picture(f"calibration_{metric}", figure, caption)])]
 
     if len(runs) == 1:
@@ -75,9 +75,7 @@ def draw_residuals(
     axes.set(xlabel=f"true {literal(name)}", ylabel="predicted − true")
 
 
-def _calibration_figure(
-    calibrations: Mapping[str, Calibration], claim: str, outcome: str
-) -> Figure:
+def calibration_figure(calibrations: Mapping[str, Calibration], claim: str, outcome: str) -> Figure:
     figure = new_figure(11, 4.5)
     left, right = figure.subplots(1, 2)
     for name, calibration in calibrations.items():

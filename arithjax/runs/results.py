@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
+from arithjax.runs.rank_results import LabelCounts, RankTest
 from arithjax.runs.settings import Config
 from arithjax.training.calibration import Calibration
 from arithjax.training.scores import Score
@@ -91,6 +92,10 @@ class Results(TypedDict, total=False):
     curves_above_max_rank: int
     test_by_range: dict[str, Score]
     test_sample: dict[str, list[float]]
+
+    # The learned model of the rank
+    rank_tests: dict[str, RankTest]
+    rank_labels: dict[str, LabelCounts]
 
     # The audit, and each of its arms
     arms: dict[str, "Results"]

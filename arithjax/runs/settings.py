@@ -85,6 +85,10 @@ class Settings:
     min_class_size: int = _field(1, whole(1))
     max_rank: int = _field(0, whole(0, 30))
 
+    # The learned model of the rank
+    num_rounds: int = _field(1, whole(1, 1000))
+    prime_conductor_trial: bool = _field(False, SWITCH)
+
     # Forms
     rows: str = _field("", TEXT)
     extrapolation_rows: str = _field("", TEXT)
