@@ -8,18 +8,24 @@ from typing import Any, NamedTuple
 from arithjax.rationals import MAX_DIGITS
 from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
 
-_DELIMITERS = "\t;,"
+LIST_OF_ROWS = re.compile(r"\s*\[(?=\s*[\[\"'])")
+
+_DELIMITERS = "\t;,|"
 _SAMPLED_LINES = 200
-_QUOTED = r'"(?:[^"]|"")*"'
-_LIST_START = re.compile(r"\A\s*\[(?=\s*[\[\"'])|^(?:data\s*:?=\s*\{?\s*)\[", re.MULTILINE)
-_TOKEN = re.compile(rf"{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_OPEN_QUOTE = re.compile(r'(?:^|[\t;,|]) *"')
+_CLOSED_QUOTE = re.compile(rf"{_QUOTED} *(?:[\t;,|]|\Z)")
+_ENCLOSED = re.compile(rf"{_QUOTED}|\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]")
+_WORD = re.compile(r"[^\s;,]+")
 _INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
-_FLAT_LIST = re.compile(rf"\[{_INTEGER.pattern}(?:, ?{_INTEGER.pattern})*\]")
+_FLAT_LIST = re.compile(rf"\[{_INTEGER.pattern}(?:, ?{_INTEGER.pattern})*+\]")
+_TOKEN = re.compile(rf"{_FLAT_LIST.pattern}|{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
 # 1.000 is left out, since it may be a thousand.
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)(?:\.[0-9]{0,20})?(?:[eE][+-]?[0-9]{1,2})?")
 _SMALL: dict[str, "Cell"] = {str(n): n for n in range(-999, 1000)}  # Most traces, parsed already.
 
 Cell = int | str | list[Any]
+Entries = list[tuple[int, Cell]]  # Those of a list, each with its line.
 
 
 class Row(NamedTuple):
@@ -30,19 +36,61 @@ class Row(NamedTuple):
 def split_rows(text: str) -> list[Row]:
     """The rows that are neither blank nor comments. Whole numbers become integers."""
     text = cleaned(text)
-    if start := _LIST_START.search(text):
-        first_line = line_at(text, start.end())
-        tokens = (match[0] for match in _TOKEN.finditer(text, start.end()))
-        entries = _parse_list(tokens, first_line, depth=1)[0]
-        if not start[0].startswith("data") and any(token.strip(";\n") for token in tokens):
-            raise LineError(first_line, "there is more text after the list that starts here.")
-        return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in entries]
+    if start := LIST_OF_ROWS.match(text):
+        return rows_of(only_list(text, start.end()))
+    return _without_empty_columns([Row(*row) for row in delimited_rows(text)])
+
+
+def rows_of(entries: Entries) -> list[Row]:
+    return [Row(line, cell if isinstance(cell, list) else [cell]) for line, cell in entries]
+
+
+def only_list(text: str, start: int) -> Entries:
+    """The entries of the list that opens just before ``start``, and must end the text."""
+    entries, end = list_at(text, start, line := line_at(text, start))
+    if text[end:].strip("; \t\n"):
+        raise LineError(line, "there is more text after the list that starts here.")
+    return entries
+
+
+def list_at(text: str, start: int, line: int) -> tuple[Entries, int]:
+    """The entries of the list that opens just before ``start``, and the position after it."""
+    entries, _, end = _parse_list(_TOKEN.finditer(text, start), line, depth=1)
+    return entries, end
+
+
+def delimited_rows(text: str) -> Iterator[tuple[int, list[Cell]]]:
+    """The line and the cells of each row. A row runs on while a bracket or a quote is open."""
     lines = text.split("\n")
     # Most lines' delimiter goes first, so that a cell of text may hold one of the others.
     found = (_delimiter(_hidden(line), _DELIMITERS) for line in lines[:_SAMPLED_LINES])
     marks = _commonest([mark for mark in found if mark]) + _DELIMITERS
-    split = (Row(number, _split_line(line, number, marks)) for number, line in enumerate(lines, 1))
-    return _without_empty_columns([row for row in split if row.cells])
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        hidden = line
+        if '"' in line or "[" in line:
+            hidden = _hidden(line)
+            if "[" in hidden or ('"' in hidden and _OPEN_QUOTE.search(hidden)):
+                line = _completed(line, hidden, number, numbered)
+                hidden = _hidden(line)
+        if cells := _split_line(line, hidden, number, marks):
+            yield number, cells
+
+
+def _completed(line: str, hidden: str, number: int, rest: Iterator[tuple[int, str]]) -> str:
+    """The line, with those that it takes to close its quote or its brackets."""
+    is_quoted = bool(_OPEN_QUOTE.search(hidden))
+    parts, quotes, depth = [line], 1, hidden.count("[") - hidden.count("]")
+    while quotes % 2 if is_quoted else depth > 0:
+        if (following := next(rest, None)) is None:
+            mark = "a quote" if is_quoted else "a bracket"
+            raise LineError(number, f"{mark} is never closed.")
+        parts.append(part := following[1])
+        quotes, depth = quotes + part.count('"'), depth + part.count("[") - part.count("]")
+    whole = "\n".join(parts)
+    if is_quoted and not _CLOSED_QUOTE.match(whole, hidden.index('"')):
+        raise LineError(number, "a quote is still open at the line break. Close or remove it.")
+    return whole
 
 
 def _without_empty_columns(rows: list[Row]) -> list[Row]:
@@ -69,43 +117,49 @@ def _commonest(marks: list[str]) -> str:
 
 def _hidden(line: str) -> str:
     """Delimiters inside quotes and brackets are hidden while a line is cut."""
-    return re.sub(rf"{_QUOTED}|\[(?:[^\[\]]|\[[^\[\]]*\])*\]", lambda m: "_" * len(m[0]), line)
+    return _ENCLOSED.sub(lambda match: "_" * len(match[0]), line)
 
 
 def _delimiter(hidden: str, marks: str) -> str | None:
-    return next((mark for mark in marks if mark in hidden.rstrip(" \t;,")), None)
+    hidden = hidden.rstrip(" \t;,")
+    for mark in marks:
+        if mark in hidden:
+            return mark
+    return None
 
 
-def _split_line(line: str, number: int, marks: str) -> list[Cell]:
-    hidden = _hidden(line)
+def _split_line(line: str, hidden: str, number: int, marks: str) -> list[Cell]:
     if delimiter := _delimiter(hidden, marks):
-        piece = f"(?:^|(?<={delimiter}))[^{delimiter}]*"
+        texts = hidden.split(delimiter)
+        if hidden is not line:
+            end = -1
+            texts = [line[end + 1 : (end := end + 1 + len(text))] for text in texts]
+    elif hidden is line:
+        texts = _WORD.findall(line)
     else:
-        piece = r"[^\s;,]+"
-    if hidden == line:
-        texts = re.findall(piece, line)
-    else:
-        texts = [line[match.start() : match.end()] for match in re.finditer(piece, hidden)]
-    cells = [_SMALL[text] if text in _SMALL else _cell(text, number, depth=0) for text in texts]
+        texts = [line[match.start() : match.end()] for match in _WORD.finditer(hidden)]
+    cells = [_SMALL[text] if text in _SMALL else as_cell(text, number) for text in texts]
     while cells and cells[-1] == "":
         cells.pop()
     return cells
 
 
-def _cell(text: str, line: int, depth: int) -> Cell:
+def as_cell(text: str, line: int, depth: int = 0) -> Cell:
+    """A whole number, a list, or else the text without its quotes."""
+    if _INTEGER.fullmatch(text):
+        return int(text)
     text = text.strip()
     if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
         text = text[1:-1].replace('""', '"').strip()
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    if _FLAT_LIST.fullmatch(text) and depth < MAX_NESTING:  # The usual case, in one step.
-        return list(map(int, text[1:-1].split(",")))
     if text.startswith("["):
-        tokens = (match[0] for match in _TOKEN.finditer(text, 1))
-        entries = _parse_list(tokens, line, depth + 1)[0]
-        if next(tokens, None) is not None:
+        if _FLAT_LIST.fullmatch(text) and depth < MAX_NESTING:  # The usual case, in one step.
+            return list(map(int, text[1:-1].split(",")))
+        entries, _, end = _parse_list(_TOKEN.finditer(text, 1), line, depth + 1)
+        if end < len(text):
             raise LineError(line, "there is text right after a closing bracket.")
         return [cell for _, cell in entries]
+    if _INTEGER.fullmatch(text):
+        return int(text)
     if _DECIMAL.fullmatch(text):
         value = Decimal(text)
         has_every_digit = int(value.as_tuple().exponent) <= 0 and abs(value) < 2**53
@@ -114,15 +168,20 @@ def _cell(text: str, line: int, depth: int) -> Cell:
     return text
 
 
-def _parse_list(tokens: Iterator[str], line: int, depth: int) -> tuple[list[tuple[int, Cell]], int]:
-    """The entries up to the closing bracket, each with its line, and that bracket's line."""
+def as_text(cell: Cell) -> str:
+    return str(cell).replace(" ", "") if isinstance(cell, list) else str(cell)
+
+
+def _parse_list(tokens: Iterator[re.Match[str]], line: int, depth: int) -> tuple[Entries, int, int]:
+    """The entries up to the closing bracket, that bracket's line, and the position after it."""
     if depth > MAX_NESTING:
         raise LineError(line, f"brackets are nested more than {MAX_NESTING} deep.")
-    entries: list[tuple[int, Cell]] = []
+    entries: Entries = []
     first_line, awaits_entry = line, True
-    for token in tokens:
+    for match in tokens:
+        token = match[0]
         if token == "]":
-            return entries, line
+            return entries, line, match.end()
         if token == "\n":
             line += 1
         elif token in ",;":
@@ -130,10 +189,12 @@ def _parse_list(tokens: Iterator[str], line: int, depth: int) -> tuple[list[tupl
                 raise LineError(line, "a list has an empty entry.")
             awaits_entry = True
         elif token == "[":
-            inner, end = _parse_list(tokens, line, depth + 1)
+            inner, end, _ = _parse_list(tokens, line, depth + 1)
             entries.append((line, [cell for _, cell in inner]))
             line, awaits_entry = end, False
         else:
-            entries.append((line, _cell(token, line, depth)))
+            entries.append(
+                (line, _SMALL[token] if token in _SMALL else as_cell(token, line, depth))
+            )
             awaits_entry = False
     raise LineError(first_line, "a bracket is never closed.")

@@ -1,128 +1,88 @@
-"""What a header says about the columns below it."""
+"""What the name of a column says about it."""
 
+import collections
 import re
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+import unicodedata
+from collections.abc import Sequence
 
-from arithjax.primes import first_primes
-from arithjax.readers.cells import Cell, Row
-from arithjax.readers.text import LineError
-
-Kind = Literal["label", "curve", "traces"]
-Others = dict[str, list[Cell]]
+from arithjax.readers.cells import Cell
 
 # These are plain names.
-_LABELS = ("label", "cremonalabel", "clabel", "lmfdblabel", "name", "id", "index", "")
-_MODELS = (["a1", "a2", "a3", "a4", "a6"], ["w1", "w2", "w3", "w4", "w6"], ["a4", "a6"], ["a", "b"])
-_LISTS: dict[str, Kind] = {
-    "ainvs": "curve",
-    "ainvariants": "curve",
-    "weierstrassequation": "curve",
-    "ap": "traces",
-    "aplist": "traces",
-    "traces": "traces",
+LABELS = ("label", "labels", "cremonalabel", "clabel", "lmfdblabel", "name", "id")
+INDICES = ("index", "", "unnamed0")
+PRIMES = ("p", "prime", "primes")
+# The columns that hold a whole curve, and what each means. The values decide what "traces" are.
+WHOLE = {
+    **dict.fromkeys(("ainvs", "ainvariants", "weierstrassequation"), "ainvs"),
+    **dict.fromkeys(("weierstrasscoefficients", "weierstrasscoeffs"), "ainvs"),
+    **dict.fromkeys(("ap", "aps", "aplist", "ape"), "ap"),
+    **dict.fromkeys(("an", "ans", "anlist"), "an"),
+    **dict.fromkeys(("traces", "trace"), "traces"),
 }
-_INVARIANTS = {
-    *("conductor", "n", "rank", "analyticrank", "rootnumber", "sha", "regulator", "cm"),
-    *("torsion", "torsionorder", "class", "isogenyclass", "lmfdbiso"),
+MODELS = {
+    "a1,a2,a3,a4,a6": "a1,a2,a3,a4,a6",
+    "w1,w2,w3,w4,w6": "a1,a2,a3,a4,a6",
+    "a2,a4,a6": "a2,a4,a6",
+    "a4,a6": "a4,a6",
+    "c4,c6": "c4,c6",
 }
-_KNOWN = {*_LABELS, *_LISTS, *_INVARIANTS}
-_NOTED = re.compile(
-    r"^(?:#|\\\\|//|columns[ \t]*:?=)[ \t]*\[([\"']?[A-Za-z][^\[\]\n]*)\];?[ \t]*$", re.MULTILINE
-)
-_NUMBERED = re.compile(r"(?:ap?|p)?([0-9]{1,9})")
+INVARIANTS = {
+    *("conductor", "n", "rank", "analyticrank", "rootnumber", "sha", "regulator", "cm", "hascm"),
+    *("torsion", "torsionorder", "torsionstructure", "class", "isogenyclass", "lmfdbiso"),
+}
+KNOWN = {*LABELS, *PRIMES, *WHOLE, *INVARIANTS, "a4", "a6", "c4", "c6", "a2", "curve", "equation"}
+
+CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}", re.IGNORECASE | re.ASCII)
+LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
+NEWFORM_LABEL = re.compile(r"[0-9]+\.([0-9]+)\.([a-z]+)\.[a-z]+")
+_NUMBER_LIKE = re.compile(r"[+-]?\.?[0-9][0-9.,/\s]*(?:[eE][+-]?[0-9]+)?|[+-]")
+_MISSING = re.compile(r"|\?|[+-]?inf|nan|n/?a|null|none|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
+_NUMBERED = re.compile(r"([a-z]*)([0-9]{1,9})")
 
 
-class Columns(NamedTuple):
-    """The positions of the label and of the values. ``kind`` is None where the names do not say."""
-
-    label: int | None
-    values: list[int]
-    kind: Kind | None
-
-
-def is_header(row: Row, first_data: Row) -> bool:
-    """A title is narrower than the data, or wider and with no column name that we know."""
-    surplus = len(row.cells) - len(first_data.cells)
-    names = {plain_name(cell) for cell in row.cells} - {""}
-    return surplus == 0 or (surplus > 0 and bool(names & {*_KNOWN, "a2", "a4"}))
-
-
-def names_a_model(header: Row) -> bool:
-    return any(set(model) == set(map(plain_name, header.cells)) for model in _MODELS)
-
-
-def names_columns(row: Row, wanted: Collection[str]) -> bool:
-    """Whether the row is a header beyond doubt, however much text the rows below it hold."""
-    names = {plain_name(cell) for cell in row.cells if isinstance(cell, str)}
-    return len(row.cells) > 1 and (
-        any(set(model) <= names for model in _MODELS[:3])
-        or bool(names & {"ainvs", *map(plain_name, wanted)})
+def is_label(cell: Cell) -> bool:
+    """Whether the cell is a curve's label in Cremona's tables or in the LMFDB."""
+    return isinstance(cell, str) and bool(
+        CREMONA_LABEL.fullmatch(cell) or LMFDB_LABEL.fullmatch(cell)
     )
 
 
-def choose_columns(header: Row, first_data: Row, wanted: Collection[str] = ()) -> Columns:
-    """Coefficients are preferred to traces, since they give any number of those.
+def is_number(cell: Cell) -> bool:
+    """Whether the cell is a number in any notation. 106e1 is a label."""
+    if isinstance(cell, str):
+        return bool(_NUMBER_LIKE.fullmatch(cell)) and not is_label(cell)
+    return isinstance(cell, int)
 
-    A ``wanted`` column is never taken for a trace.
+
+def is_text(cell: Cell) -> bool:
+    """Whether the cell is text, and not a number or the mark of a missing one."""
+    return isinstance(cell, str) and not is_number(cell) and not _MISSING.fullmatch(cell)
+
+
+def families(titles: Sequence[str]) -> list[tuple[str, list[int], list[int]]]:
+    """Each set of numbered columns, such as a_2, a_3, a_5, as (letters, numbers, positions).
+
+    Where both a2 and a_2 occur, their spelling parts them.
     """
-    names = [plain_name(cell) for cell in header.cells]
-    first_is_text = 0 if isinstance(first_data.cells[0], str) else None
-    label = next((names.index(name) for name in _LABELS if name in names), first_is_text)
-    targets = set(map(plain_name, wanted))
-    numbered = {
-        i: int(match[1])
-        for i, name in enumerate(names)
-        if (match := _NUMBERED.fullmatch(name)) and name not in targets
-    }
-    numbers = list(numbered.values())
-    for model in _MODELS:
-        if set(model) <= set(names) and len(numbered) <= len(model):
-            return Columns(label, [names.index(name) for name in model], "curve")
-    for name, kind in _LISTS.items():
-        if name in names:
-            return Columns(label, [names.index(name)], kind)
-    if not numbers:
-        others = _KNOWN | targets
-        values = [i for i, name in enumerate(names) if name not in others and i != label]
-        return Columns(label, values, None)
-    if sorted(numbers) == first_primes(len(numbers)).tolist():
-        return Columns(label, sorted(numbered, key=numbered.__getitem__), "traces")
-    if numbers == list(range(len(numbers))):
-        return Columns(label, list(numbered), None)
-    raise LineError(
-        header.line,
-        "the header's numbered columns are not a1, a2, a3, a4, a6, and not the primes 2, 3, 5, … "
-        "without a gap. Traces need a column for each prime, the bad ones included.",
-    )
-
-
-def other_columns(
-    header: Row, rows: list[Row], used: Collection[int], wanted: Collection[str]
-) -> Others:
-    """The cells of each named column that holds neither the coefficients nor the traces."""
-    others: Others = {}
-    for i, cell in enumerate(header.cells):
-        title, name = title_of(cell), plain_name(cell)
-        if title in others and name in map(plain_name, wanted):
-            raise LineError(header.line, f"two columns are named {title}. Rename one of them.")
-        if name and i not in used and name not in _LISTS and title not in others:
-            others[title] = [row.cells[i] if i < len(row.cells) else "" for row in rows]
-    return others
-
-
-def noted_names(text: str) -> list[str]:
-    """The LMFDB's downloads list their columns in a comment, or assign them to a variable."""
-    found = _NOTED.search(text)
-    return [name.strip(" \"'") for name in found[1].split(",")] if found else []
+    names = [plain_name(title) for title in titles]
+    matches = {i: match for i, name in enumerate(names) if (match := _NUMBERED.fullmatch(name))}
+    has_repeats = len({names[i] for i in matches}) < len(matches)
+    found = collections.defaultdict(list)
+    for i, match in matches.items():
+        spelling = re.sub("[0-9]", "", titles[i]) if has_repeats else ""
+        found[match[1], spelling].append((int(match[2]), i))
+    return [
+        (letters, [number for number, _ in sorted(members)], [i for _, i in sorted(members)])
+        for (letters, _), members in found.items()
+    ]
 
 
 def title_of(cell: Cell) -> str:
     """A header cell's text. In the LMFDB's headers that is the text of a link."""
-    text = str(cell)
+    text = " ".join(str(cell).split())
     return text.rpartition(",")[2].strip(' ")') if text.startswith("=HYPERLINK(") else text
 
 
 def plain_name(cell: Cell) -> str:
     """In lower case, with letters and digits only."""
-    return re.sub(r"[\W_]", "", title_of(cell).lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title_of(cell)).lower())

@@ -1,5 +1,11 @@
-"""Reading a file of curves or of traces, once for every command."""
+"""Reading a file of curves or of traces, once for every command.
 
+A file becomes a sheet of columns. Each way to read that sheet is tried, and one must remain.
+"""
+
+import itertools
+import logging
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
@@ -7,30 +13,46 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from arithjax.curves.cremona import MAX_CONDUCTOR, models_by_label
-from arithjax.curves.weierstrass import as_models, invariants
+from arithjax.curves.weierstrass import SINGULAR, are_singular
 from arithjax.errors import InputError
-from arithjax.lfunctions.kind import checked_traces
-from arithjax.readers.cells import Row, split_rows
-from arithjax.readers.columns import Others, noted_names
-from arithjax.readers.layouts import Entry, as_text, interpret
+from arithjax.lfunctions.converse.identify import identify_traces
+from arithjax.readers import columns as names
+from arithjax.readers.cells import Cell, as_text
+from arithjax.readers.documents import read_sheet
+from arithjax.readers.layouts import Reading, fit_five_traces, flag_for, listed, readings
+from arithjax.readers.sequences import traces_in, turned
+from arithjax.readers.sheets import Sheet, renamed
 from arithjax.readers.text import LineError, naming, read_text
+from arithjax.readers.values import models_in
+
+logger = logging.getLogger("arithjax")
 
 Answer = TypeVar("Answer")
+
+_ROWS_TO_CHOOSE = 200
+# These decide every conductor in Cremona's tables, in about two seconds.
+_ROWS_TO_IDENTIFY, _PRIMES_TO_IDENTIFY = 3, 500
+_SUMMARIES = {"total", "sum", "mean", "average"}
+_MEANINGS = {"ainvs": "curves", "ap": "traces a_p", "an": "coefficients a_n"}
 
 
 class CurveFile(NamedTuple):
     """A label for each row, and as ``values`` either models (rows, 5) or traces (rows, primes).
 
-    A singular curve has no row. It is in ``singular``, with its place among all the file's rows.
+    Attributes:
+        columns: the cells of every other column, by its title.
+        singular: the label of each singular curve, with its place among all the file's rows. It
+            has no row in the other fields.
+        reading: how the file was read, in words.
     """
 
     labels: list[str]
     values: np.ndarray
     holds_curves: bool
     lines: list[int]
-    columns: Others
+    columns: dict[str, list[Cell]]
     singular: tuple[tuple[int, str], ...] = ()
+    reading: str = ""
 
     def with_singular(
         self, answers: Iterable[Answer], marked: Callable[[str], Answer]
@@ -41,37 +63,50 @@ class CurveFile(NamedTuple):
             yield marked(singular[place]) if place in singular else next(remaining)
 
 
+def read_curves(source: str | Path, columns: str = "") -> CurveFile:
+    """The curves or traces of a path, of "-" for standard input, or of one typed curve.
+
+    ``columns``, such as "label,a4,a6" or "index,ap", names the file's columns, as ``--columns``
+    does.
+
+    >>> read_curves("y^2 + y = x^3 - x").values.tolist()
+    [[0, 0, 1, -1, 0]]
+    """
+    if not isinstance(source, str | Path) or not isinstance(columns, str):
+        raise InputError('read_curves takes a path, and its columns as text such as "a4,a6".')
+    if isinstance(source, Path) or source == "-" or os.path.exists(source):  # noqa: PTH110 (It takes any length.)
+        return read_curve_file(str(source), (), columns)
+    return parse_argument(source, columns)
+
+
 def read_curve_file(source: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
     """The contents of a path, or of standard input for "-". No ``wanted`` column is a trace."""
     with naming(source):
-        if source.endswith(".npy"):
-            return _read_array(source)
-        return parse_curves(read_text(source), wanted, columns)
+        try:
+            is_array = source.lower().endswith(".npy")
+            sheet = _read_array(source) if is_array else read_sheet(read_text(source), wanted)
+        except OSError as error:
+            raise InputError(f"which cannot be opened: {error.strerror}.") from None
+        found = _interpreted(sheet, wanted, columns)
+    logger.info("Read %s as %s", "standard input" if source == "-" else source, found.reading)
+    return found
 
 
-def read_curves(source: str, columns: str = "") -> CurveFile:
-    """A command's argument: a path, "-", one label or one bracketed list.
-
-    ``columns`` is the flag ``--columns``.
-    """
-    is_file = source == "-" or (not source.startswith("[") and Path(source).exists())
-    return read_curve_file(source, (), columns) if is_file else parse_argument(source)
-
-
-def parse_argument(text: str) -> CurveFile:
-    """One label or one bracketed list, as typed on the command line."""
-    if not re.fullmatch(r"[0-9]+\.?[a-zA-Z]+[0-9]*|\[.*\]", text):
+def parse_argument(text: str, columns: str = "") -> CurveFile:
+    """One label, bracketed list or equation, as typed on the command line."""
+    if not re.fullmatch(r"[0-9]+\.?[a-zA-Z]+[0-9]*|[\[(].*[\])]|.*[yY] *(?:\^|\*\*|²).*", text):
         raise InputError(
-            f"{text} is no file, nor a label such as 11a1 or a list such as [0,-1,1,0,0]."
+            f"{text} is no file, nor a label such as 11a1, a list such as [0,-1,1,0,0] or an "
+            "equation."
         )
     try:
-        return parse_curves(text)
+        return parse_curves(text, (), columns)
     except InputError as error:
         raise InputError(str(error).removeprefix("line 1: ")) from None
 
 
 def parse_one_curve(text: str) -> np.ndarray:
-    """A label or a list of coefficients, as a model (1, 5)."""
+    """A label, a list of coefficients or an equation, as a model (1, 5)."""
     found = parse_argument(text)
     if not found.holds_curves or len(found.values) > 1:
         raise InputError(f"{text} is not one curve. Give a label or five coefficients.")
@@ -79,60 +114,181 @@ def parse_one_curve(text: str) -> np.ndarray:
 
 
 def parse_curves(text: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
-    header = [Row(0, list(columns.split(",")))] if columns else []
-    entries, others = interpret(header + split_rows(text), wanted, noted_names(text))
-    if not entries:
-        raise InputError("which holds no curves or traces. docs/files.md shows the layouts.")
-    first, holds_curves = entries[0], entries[0].kind != "traces"
-    for entry in entries:
-        if (entry.kind != "traces") != holds_curves or (
-            not holds_curves and len(entry.values) != len(first.values)
-        ):
-            raise LineError(
-                entry.line,
-                f"this row has {_describe(entry)}, but line {first.line} has {_describe(first)}. "
-                "Give curves only, or the same number of traces in every row.",
-            )
-
-    lines = [entry.line for entry in entries]
-
-    def place(row: int) -> str:
-        return f"line {lines[row]}"
-
-    if not holds_curves:
-        traces = checked_traces(np.array([entry.values for entry in entries], object), place)
-        labels = [entry.label or str(row) for row, entry in enumerate(entries, 1)]
-        return CurveFile(labels, traces, False, lines, others)
-    models = _models(entries)
-    invariants(models, place)
-    return CurveFile([e.label or as_text(e.values) for e in entries], models, True, lines, others)
+    return _interpreted(read_sheet(text, wanted), wanted, columns)
 
 
-def _describe(entry: Entry) -> str:
-    return f"{len(entry.values)} traces" if entry.kind == "traces" else "a curve"
+def _interpreted(sheet: Sheet, wanted: Collection[str], columns: str) -> CurveFile:
+    sheet = renamed(sheet, columns) if columns else sheet
+    return _read(sheet, _chosen(sheet, readings(sheet, wanted)), wanted)
 
 
-def _models(entries: list[Entry]) -> np.ndarray:
-    known = models_by_label(entry.label for entry in entries if entry.kind == "label")
-    for entry in entries:
-        if entry.kind == "label" and entry.label not in known:
-            raise LineError(
-                entry.line,
-                f"Cremona's tables, which reach conductor {MAX_CONDUCTOR:,}, have no curve "
-                f"{entry.label}. Check the label, or give the coefficients.",
-            )
-    return np.array([entry.values or known[entry.label] for entry in entries], object)
+def _chosen(sheet: Sheet, candidates: list[Reading]) -> Reading:
+    """The one that gives curves or traces, or else the one whose traces are seen to be modular."""
+    if len(candidates) == 1:
+        return candidates[0]
+    possible = []
+    for reading in candidates:
+        sample = sheet if reading.is_down else sheet.part(slice(_ROWS_TO_CHOOSE))
+        try:
+            possible.append((reading, _read(sample, reading, ())))
+        except InputError:
+            continue
+    if len(possible) > 1:
+        possible = [pair for pair in possible if _are_modular(pair[1])] or possible
+    if len(possible) > 1:
+        ways = (
+            f"{flag_for(sheet, reading)} for {_MEANINGS[reading.meaning]} in "
+            f"{_place(sheet, reading)}"
+            for reading, _ in possible
+        )
+        raise InputError(f"which can be read in more than one way. Give {', or '.join(ways)}.")
+    return possible[0][0] if possible else candidates[0]
 
 
-def _read_array(path: str) -> CurveFile:
+def _are_modular(found: CurveFile) -> bool:
+    traces = found.values[:_ROWS_TO_IDENTIFY, :_PRIMES_TO_IDENTIFY]
+    return not found.holds_curves and all(
+        result.verdict == "modular" for result in identify_traces(traces, labels=False)
+    )
+
+
+def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
+    sheet = sheet.below_header() if reading.has_header else sheet
+    words, notes = [f"from {_place(sheet, reading)}"], list(sheet.notes)
+    if (label := _label_column(sheet, reading)) is not None:
+        words.append(f"labelled by {_title(sheet, label)}")
+    if reading.is_down:
+        sheet, reading = turned(sheet, reading, label)
+        label = 0
+    labels = [""] * len(sheet.lines) if label is None else _labels(sheet, label)
+    if reading.holds_curves:
+        values, own = models_in(sheet.cells[:, reading.values], sheet.lines, reading.meaning)
+        is_singular = are_singular(values)
+        if reading.meaning == "ainvs" and len(reading.values) == 5 and fit_five_traces(values):
+            as_traces = flag_for(sheet, reading._replace(meaning="ap"))
+            notes += [f"five traces would look the same, and need {as_traces}"]
+    else:  # `arithjax traces` marks a singular curve so.
+        is_singular = np.array([a == SINGULAR for a in sheet.cells[:, reading.values[0]].tolist()])
+        own = list(map(str, range(1, len(labels) + 1)))
+    labels = [given or default for given, default in zip(labels, own, strict=True)]
+    singular = tuple((row, labels[row]) for row in np.flatnonzero(is_singular).tolist())
+    if singular:
+        notes.append(_about_singular(sheet, is_singular))
+        labels = list(itertools.compress(labels, ~is_singular))
+        sheet = sheet._replace(
+            cells=sheet.cells[~is_singular], lines=np.array(sheet.lines)[~is_singular].tolist()
+        )
+    values = values[~is_singular] if reading.holds_curves else traces_in(sheet, reading, labels)
+    others = _other_columns(sheet, reading, label, wanted)
+    if kept := [title for title in others if label is None or title != sheet.titles[label]]:
+        words.append(f"keeping {listed(kept)} as data")
+    summary = "; ".join([f"{_contents(values, reading)} {', '.join(words)}", *notes]) + "."
+    return CurveFile(
+        labels, values, reading.holds_curves, list(sheet.lines), others, singular, summary
+    )
+
+
+def _about_singular(sheet: Sheet, is_singular: np.ndarray) -> str:
+    line, more = sheet.lines[is_singular.argmax()], is_singular.sum() - 1
+    if is_singular.all():
+        raise LineError(
+            line,
+            "the curve is singular. Its discriminant is 0, so it is not an elliptic curve. Check "
+            "its coefficients.",
+        )
+    others = f", and {more:,} more," if more else ""
+    return f"the curve on line {line}{others} {'are' if more else 'is'} singular and not used"
+
+
+def _label_column(sheet: Sheet, reading: Reading) -> int | None:
+    """One that is named so, or that holds the tables' labels, or else the first if it is spare."""
+    first, used = sheet.cells[0].tolist(), {*reading.values, reading.index}
+    spare = {i: names.plain_name(t) for i, t in enumerate(sheet.titles) if i not in used}
+    named = [i for label in names.LABELS for i, name in spare.items() if name == label]
+    found = [*named, *(i for i in spare if names.is_label(first[i]))]
+    if reading.is_down:  # There a label parts the rows of several curves.
+        texts = [i for i in found if names.is_text(first[i]) or names.is_label(first[i])]
+        index = [] if reading.index is None else sheet.cells[:, reading.index].tolist()
+        has_repeats = len(set(map(str, index))) < len(index)
+        return next(iter([*found, *spare] if has_repeats else texts), None)
+    if names.is_label(first[reading.values[0]]):
+        found = [i for i in named if names.is_text(first[i])]
+    elif 0 in spare and (spare[0] in names.INDICES or names.is_text(first[0])):
+        found.append(0)
+    return next(iter(found), None)
+
+
+def _labels(sheet: Sheet, column: int) -> list[str]:
+    labels = list(map(as_text, sheet.cells[:, column].tolist()))
+    for line, label in zip(sheet.lines, labels, strict=True):
+        if label.lower() in _SUMMARIES:
+            problem = f"the row {label!r} looks like a summary of the others. Remove it."
+            raise LineError(line, problem)
+    return labels
+
+
+def _other_columns(
+    sheet: Sheet, reading: Reading, label: int | None, wanted: Collection[str]
+) -> dict[str, list[Cell]]:
+    """A column of curves' labels is kept too, since it may serve to group them."""
+    others: dict[str, list[Cell]] = {}
+    used = set() if names.is_label(sheet.cells[0, reading.values[0]]) else set(reading.values)
+    for i, title in enumerate(sheet.titles):
+        if i in used or (not title and (i == label or i in reading.values)):
+            continue
+        if title in others and names.plain_name(title) in map(names.plain_name, wanted):
+            raise InputError(f"in which two columns are named {title}. Rename one of them.")
+        others[title if title and title not in others else f"column {i + 1}"] = sheet.cells[
+            :, i
+        ].tolist()
+    return others
+
+
+def _contents(values: np.ndarray, reading: Reading) -> str:
+    count, plural = f"{len(values):,}", "" if len(values) == 1 else "s"
+    if reading.holds_curves:
+        return f"{count} curve{plural}"
+    converted = ", converted from a_n," if reading.meaning == "an" else ""
+    return f"{count} row{plural} of {values.shape[1]:,} traces a_p{converted}"
+
+
+def _title(sheet: Sheet, column: int) -> str:
+    return sheet.titles[column][:30] or f"column {column + 1}"
+
+
+def _place(sheet: Sheet, reading: Reading) -> str:
+    """Where the values are, and for a curve's columns with no names, what each is taken for."""
+    titles = [sheet.titles[i] for i in reading.values]
+    first, last = reading.values[0] + 1, reading.values[-1] + 1
+    place = f"column {first}" if first == last else f"columns {first} to {last:,}"
+    if len(set(titles)) == len(titles) and all(titles):
+        place = f"the column{'s' if titles[1:] else ''} {listed(titles)}"
+    model = {2: "a4,a6", 5: "a1,a2,a3,a4,a6"}.get(len(titles))
+    if reading.holds_curves and model and ",".join(titles) not in names.MODELS:
+        place += f" as {model if reading.meaning == 'ainvs' else reading.meaning}"
+    if reading.is_down:
+        place += ", down the page"
+    return place + (
+        f" below line {sheet.lines[0]}" if reading.has_header and not sheet.notes else ""
+    )
+
+
+def _read_array(path: str) -> Sheet:
     try:
         array = np.atleast_2d(np.lib.format.open_memmap(Path(path), mode="r"))
     except ValueError as error:
         raise InputError(f"which is not a NumPy array of numbers: {error}") from None
-    rows = list(range(1, len(array) + 1))
-    labels = list(map(str, rows))
-    if array.shape[1:] == (5,):
-        models = as_models(array)
-        invariants(models, lambda row: f"row {row + 1}")
-        return CurveFile(labels, models, True, rows, {})
-    return CurveFile(labels, checked_traces(array, lambda row: f"row {row + 1}"), False, rows, {})
+    if array.ndim > 2 or not array.size or array.dtype.kind not in "iuf":
+        raise InputError(
+            f"which must be rows of numbers, not {array.dtype} of shape {array.shape}."
+        )
+    if array.dtype.kind == "f":
+        is_exact = (array == array.round()) & (
+            abs(array) < 2.0 ** (np.finfo(array.dtype).nmant + 1)
+        )
+        if not is_exact.all():
+            row, column = np.argwhere(~is_exact)[0]
+            raise LineError(row + 1, f"{array[row, column]} is no exact whole number.")
+        array = array.astype(np.int64)
+    cells = np.asarray(array, object if array.shape[1] <= 6 else None)
+    return Sheet([""] * array.shape[1], cells, range(1, len(array) + 1))

@@ -1,183 +1,299 @@
-"""What rows of cells mean: labels, Weierstrass coefficients or traces."""
+"""The ways in which a sheet can be read. Names decide where there are any, and else the cells."""
 
 import itertools
-import logging
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from arithjax.primes import first_primes
-from arithjax.rationals import MAX_DIGITS
-from arithjax.readers.cells import Cell, Row
-from arithjax.readers.columns import (
-    Columns,
-    Kind,
-    Others,
-    choose_columns,
-    is_header,
-    names_a_model,
-    names_columns,
-    other_columns,
-)
-from arithjax.readers.text import LineError
+import numpy as np
 
-logger = logging.getLogger("arithjax")
+from arithjax.curves.cremona import models_by_label
+from arithjax.curves.traces import frobenius_traces
+from arithjax.errors import InputError
+from arithjax.lfunctions import hecke
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.primes import factorise, first_primes
+from arithjax.readers import columns
+from arithjax.readers.cells import Cell
+from arithjax.readers.columns import CREMONA_LABEL, is_label, is_number, is_text, plain_name
+from arithjax.readers.equations import is_equation
+from arithjax.readers.sheets import Sheet
+from arithjax.readers.values import numbers_in
 
-_CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}")
-_LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
-_MOST_TITLES = 50
-_ALLCURVES = ["conductor", "", "", "", "rank", "torsion_order"]  # The columns of ecdata's file.
+LEAST_TRACES = 6  # Without a name, fewer numbers than this are no traces.
+_TRACE_LETTERS = ("", "a", "ap", "p")
 _TORSION_PAIRS = ([2, 2], [2, 4], [2, 6], [2, 8])
-_NUMBER_LIKE = re.compile(r"[+-]?[0-9][0-9.,/ ]*(?:[eE][+-]?[0-9]+)?")
+_SAMPLED = 100
 
 
-class Entry(NamedTuple):
-    """One row. A "label" entry has no values, and the label of any other may be empty."""
+class Reading(NamedTuple):
+    """The columns at ``values`` hold what ``meaning`` names, in the words of ``--columns``.
 
-    line: int
-    kind: Kind
-    label: str
-    values: list[int]
-
-
-def interpret(
-    rows: list[Row], wanted: Collection[str] = (), noted_names: Sequence[str] = ()
-) -> tuple[list[Entry], Others]:
-    """An entry for each row of data, after any title and header, and the other columns by name.
-
-    ``noted_names`` are those that a comment gives the columns of a file with no header.
+    Attributes:
+        is_down: whether each curve's traces run down the page.
+        index: the column that then gives each row's p or n, if there is one.
+        has_header: whether the sheet's first row is a header after all.
     """
-    start = _first_data(rows, wanted)
-    titles, rows = rows[:start], rows[start:]
-    if not rows:
-        return [], {}
-    header = None
-    if titles and (is_header(titles[-1], rows[0]) or _heads(titles[-1], rows[0], wanted)):
-        header = titles.pop()
-    for title in titles:
-        logger.info("Line %d is taken as a title.", title.line)
-    if not (header and names_a_model(header)) and (column := _one_sequence(rows)) is not None:
-        return [Entry(rows[0].line, "traces", "", column)], {}
-    if not header:
-        return [_entry(row) for row in rows], _others_without_header(rows, noted_names)
-    columns = choose_columns(header, rows[0], wanted)
-    if not columns.kind:
-        logger.info("Line %d is taken as a header.", header.line)
-    entries = [_entry_under_header(row, len(header.cells), columns) for row in rows]
-    used = () if not columns.kind and entries[0].kind != "traces" else columns.values
-    return entries, other_columns(header, rows, used, wanted)
+
+    meaning: str
+    values: list[int]
+    is_down: bool = False
+    index: int | None = None
+    has_header: bool = False
+
+    @property
+    def holds_curves(self) -> bool:
+        return self.meaning not in ("ap", "an")
 
 
-def _first_data(rows: list[Row], wanted: Collection[str]) -> int:
-    start = next((i for i, row in enumerate(rows) if _is_data(row.cells)), len(rows))
-    pairs = enumerate(itertools.pairwise(rows[: min(start, _MOST_TITLES) + 1]), 1)
-    return max((i for i, (row, below) in pairs if _heads(row, below, wanted)), default=start)
+def readings(sheet: Sheet, wanted: Collection[str] = ()) -> list[Reading]:
+    """The likeliest first. Coefficients come before traces, since they give any number of those.
+
+    A ``wanted`` column is never taken for a trace.
+    """
+    targets = set(map(plain_name, wanted))
+    names = [plain_name(title) for title in sheet.titles]
+    found = (
+        _named_curves(sheet, names)
+        or _named_traces(sheet, names, targets)
+        or _unnamed(sheet, names, targets)
+    )
+    if found:
+        return found
+    spare = [i for i, name in enumerate(names) if name not in {*columns.KNOWN, *columns.INDICES}]
+    spare = [i for i in spare if names[i] not in targets and is_number(sheet.cells[0, i])]
+    guess = Reading("ainvs" if len(spare) in (2, 5) else "ap", spare)
+    could = len(spare) in (1, 2, 5) or len(spare) >= LEAST_TRACES
+    raise InputError(
+        f"whose columns {listed(sheet.titles)} are not named as a curve or its traces. Name them "
+        "as in a1,a2,a3,a4,a6 or a4,a6 or ainvs or a_2,a_3,a_5, in the header or with "
+        f"{flag_for(sheet, guess) if could else '--columns'}."
+    )
 
 
-def _heads(row: Row, below: Row, wanted: Collection[str]) -> bool:
-    return names_columns(row, wanted) and len(row.cells) >= len(below.cells) > 1
+def listed(titles: list[str]) -> str:
+    shown = [title[:30] or "(no name)" for title in titles]
+    return ", ".join(shown if len(shown) <= 8 else [*shown[:3], "…", shown[-1]])
 
 
-def _others_without_header(rows: list[Row], noted_names: Sequence[str]) -> Others:
-    match rows[0].cells:
-        case cells if len(cells) == len(noted_names):
-            names = list(noted_names)
-        case [int(), str(), int(), list(), int(), int()]:
-            names = _ALLCURVES
-        case [int(), str(letters), *traces] if len(traces) > 5 and letters.isalpha():
-            names = ["conductor"]
-        case _:
-            return {}
-    return other_columns(Row(rows[0].line, list(names)), rows, (), ())
+def flag_for(sheet: Sheet, reading: Reading) -> str:
+    """The flag that chooses this reading."""
+    first = sheet.cells[0].tolist()
+    names = [plain_name(title) or "other" for title in sheet.titles]
+    names = [name if name in columns.KNOWN or any(sheet.titles) else "other" for name in names]
+    if not sheet.titles[0]:
+        names[0] = "label" if is_text(first[0]) else "index"
+    words = reading.meaning.split(",")
+    for i, word in zip(reading.values, itertools.cycle(words)):
+        names[i] = word
+    if reading.index is not None:
+        names[reading.index] = "p" if _are_primes(sheet, reading.index) else "n"
+    short = [name for name, _ in itertools.groupby(names)]
+    is_clear = sum(name in ("ainvs", "ap", "an", "other") for name in short) == 1
+    if reading.meaning == "ainvs" and is_label(first[reading.values[0]]):
+        short[short.index("ainvs")], is_clear = "label", "other" in short
+    header = ["header"] if reading.has_header else []
+    return f"--columns {','.join(header + (short if is_clear else names))}"
 
 
-def _is_data(cells: list[Cell]) -> bool:
-    numbers = [cell for cell in cells if isinstance(cell, int)]
-    count = len(numbers)
-    if count > 5 and (numbers == list(range(count)) or set(numbers) == set(first_primes(count))):
-        return False  # A header of column numbers, or of primes.
-    texts = [cell.lower() for cell in cells if isinstance(cell, str) and cell]
-    # A lone word that starts with a digit is a mistyped label, which must not pass for a title.
-    has_label = any(_is_label(t) or (len(cells) == 1 and t[0].isdigit()) for t in texts[:1])
-    numeric = sum(bool(_NUMBER_LIKE.fullmatch(text) or text in "+-") for text in texts)
-    has_list = any(isinstance(cell, list) for cell in cells)
-    return has_label or has_list or count + numeric > len(texts) - numeric
+def _named_curves(sheet: Sheet, names: list[str]) -> list[Reading]:
+    for letters, numbers, positions in sorted(columns.families(sheet.titles), key=_model_order):
+        if meaning := columns.MODELS.get(",".join(f"{letters}{n}" for n in numbers)):
+            return [Reading(meaning, positions)]
+    if whole := [i for i, name in enumerate(names) if columns.WHOLE.get(name) == "ainvs"]:
+        is_spread = is_number(sheet.cells[0].tolist()[whole[0]])
+        return [Reading("ainvs", whole if is_spread else whole[:1])]
+    # With c, d or e beside them, a and b may be those of a longer equation.
+    if sorted(name for name in names if name in ("a", "b", "c", "d", "e")) == ["a", "b"]:
+        return [Reading("a4,a6", [names.index("a"), names.index("b")])]
+    return []
 
 
-def _is_label(text: str) -> bool:
-    return bool(_CREMONA_LABEL.fullmatch(text.lower()) or _LMFDB_LABEL.fullmatch(text))
+def _model_order(family: tuple[str, list[int], list[int]]) -> bool:
+    return family[0] == "c"
 
 
-def as_text(cell: Cell) -> str:
-    return str(cell).replace(" ", "") if isinstance(cell, list) else str(cell)
+def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]:
+    first = sheet.cells[0].tolist()
+    titles = ["" if name in targets else t for name, t in zip(names, sheet.titles, strict=True)]
+    families = sorted(columns.families(titles), key=lambda family: -len(family[1]))
+    for letters, numbers, positions in families:
+        is_of_primes = numbers == first_primes(len(numbers)).tolist()
+        if is_of_primes and (letters in _TRACE_LETTERS or len(numbers) >= LEAST_TRACES):
+            return [Reading("ap", positions)]
+        if letters in _TRACE_LETTERS and len(numbers) > 1 and not _count_up(numbers):
+            raise InputError(
+                f"whose columns {listed([titles[i] for i in positions])} are not a1, a2, a3, a4, "
+                "a6, and not the primes 2, 3, 5, … without a gap. Traces need a column for each "
+                "prime, the bad ones included. For other columns, give --columns."
+            )
+    index = next((i for i, name in enumerate(names) if name in columns.PRIMES), None)
+    if index is None and "n" in names and _counts(sheet, names.index("n")):
+        index = names.index("n")
+    if index is None and any(names) and len(sheet.lines) >= LEAST_TRACES:
+        index = next((i for i in range(min(len(names), 3)) if _are_primes(sheet, i)), None)
+    for meaning in ("ap", "an", "traces"):
+        positions = [i for i, name in enumerate(names) if columns.WHOLE.get(name) == meaning]
+        if positions and (len(positions) == 1 or is_number(first[positions[0]])):
+            is_down = is_number(first[positions[0]]) and (len(positions) == 1 or index is not None)
+            if is_down and index is None and "n" in names and meaning == "an":
+                index = names.index("n")
+            reading = Reading(meaning, positions, is_down, index if is_down else None)
+            return _by_values(sheet, reading) if meaning == "traces" else [reading]
+    # Each column is a curve if the rows are primes, or if it has a curve's label for a title.
+    others = {*columns.KNOWN, *columns.INDICES, *targets}
+    spare = [i for i, name in enumerate(names) if name not in others and is_number(first[i])]
+    is_counted_row = index is not None and names[index] == "n" and len(sheet.lines) < len(spare)
+    if spare and not is_counted_row and len(sheet.lines) >= LEAST_TRACES:
+        has_index = index is not None and names[index] in others
+        if has_index or all(is_label(sheet.titles[i]) for i in spare):
+            return _by_values(sheet, Reading("ap", spare, True, index))
+    return []
 
 
-def _one_sequence(rows: list[Row]) -> list[int] | None:
-    """The traces of a file with a line for each prime, as "a_p" or as "p, a_p"."""
-    if len(rows) < 3 or any(
-        len(row.cells) > 2 or not isinstance(row.cells[0], int) for row in rows
-    ):
-        return None
-    is_bare = all(len(row.cells) == 1 for row in rows)
-    if not is_bare:
-        if [row.cells[0] for row in rows[:2]] not in ([2, 3], [2, 5], [3, 5]):
-            return None
-        for row, p in zip(rows, first_primes(len(rows)).tolist(), strict=True):
-            if row.cells[0] != p or len(row.cells) < 2:
-                raise LineError(
-                    row.line,
-                    f"expected the prime {p} and its trace. If these pairs are curves, write each "
-                    "as [a4, a6].",
-                )
-    return [_integers(row.cells[-1:], row.line)[0] for row in rows]
-
-
-def _entry_under_header(row: Row, width: int, columns: Columns) -> Entry:
-    if len(row.cells) > width:
-        raise LineError(row.line, f"there are {len(row.cells)} cells, but the header has {width}.")
-    cells = row.cells + [""] * (width - len(row.cells))
-    label = "" if columns.label is None else as_text(cells[columns.label])
-    values = [cells[i] for i in columns.values]
-    lists = [value for value in values if isinstance(value, list)]
-    if columns.kind:
-        return _values_entry(row.line, label, lists[0] if lists else values, columns.kind)
-    if lists:
-        return _entry(Row(row.line, [label, *lists] if _is_label(label) else [*lists]))._replace(
-            label=label
+def _unnamed(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]:
+    """A column that is plainly of curves, or else numbers that have no name, or only a count."""
+    first = sheet.cells[0].tolist()
+    free = [i for i, name in enumerate(names) if name not in targets | columns.INVARIANTS]
+    labels = [i for i in free if is_label(first[i])]
+    labels.sort(key=lambda i: not CREMONA_LABEL.fullmatch(first[i]))
+    is_alone = sum(not is_text(cell) and cell != "" for cell in first) == 1
+    wholes = [i for i in free if _is_whole(first[i], is_alone, bool(labels))]
+    if len(wholes) > 1:
+        raise InputError(
+            f"line {sheet.lines[0]}: no single list holds the curve. Name its column ainvs or ap, "
+            f"in a header or as in {flag_for(sheet, Reading('ainvs', wholes[:1]))}."
         )
-    # A few unknown columns beside a curve's label are more likely invariants than coefficients.
-    if not values or (len(values) <= 5 and _is_label(label)):
-        return _label_entry(row.line, label)
-    return _values_entry(row.line, label, values)
+    if wholes:
+        is_long = isinstance(cell := first[wholes[0]], list) and len(cell) >= LEAST_TRACES
+        return _by_values(sheet, Reading("ap", wholes)) if is_long else [Reading("ainvs", wholes)]
+
+    by_label = [Reading("ainvs", labels[:1])] if labels else []
+    titles = [sheet.titles[i] if i in free else "" for i in range(len(names))]
+    counted = [
+        positions
+        for letters, numbers, positions in columns.families(titles)
+        if _count_up(numbers)
+        and letters != "unnamed"
+        and len(numbers) >= {"": 1, "a": hecke.TERMS_TO_BE_SURE}.get(letters, 5)
+    ]
+    if len(counted) > 1:
+        return by_label
+    if counted:
+        return _numbers(sheet, counted[0], by_label)
+    texts = [i for i in free if is_text(first[i]) or first[i] == ""]
+    # A label may stand first, or last if it is one of the tables'.
+    start = int(is_text(first[0]) or bool(names[0]))
+    bare = list(range(start, len(names) - is_label(first[-1])))
+    if not any(names[start:]) and any(is_number(first[i]) for i in bare):
+        return _numbers(sheet, bare, by_label)
+    # The cell that should have been a label is named when it is read.
+    likely = [i for i in texts if names[i] in ("", "curve", "equation", *columns.LABELS)]
+    is_lone = not any(is_number(cell) for cell in first) and len(likely) > 0
+    return by_label or ([Reading("ainvs", likely[-1:])] if is_lone else [])
 
 
-def _entry(row: Row) -> Entry:
-    line, cells = row
-    match cells:
-        case [int(conductor), str(letters), int(number), list(model), *_]:  # ecdata's allcurves
-            return _values_entry(line, f"{conductor}{letters}{number}", model)
-        case [int(conductor), str(letters), *traces] if len(traces) > 5 and letters.isalpha():
-            return _aplist_entry(line, conductor, letters, traces)
+def _is_whole(cell: Cell, is_alone: bool, has_label: bool) -> bool:
+    """A short list may be the torsion subgroup, unless it stands alone and cannot be."""
+    if not isinstance(cell, list):
+        return isinstance(cell, str) and is_equation(cell)
+    if len(cell) >= 5:
+        return 2 * sum(map(is_number, cell)) > len(cell)
+    return is_alone and not (has_label and (len(cell) < 2 or cell in _TORSION_PAIRS))
 
-    has_label = isinstance(cells[0], str) and not _NUMBER_LIKE.fullmatch(cells[0])
-    label, rest = (str(cells[0]), cells[1:]) if has_label else ("", cells)
-    lists = [cell for cell in rest if isinstance(cell, list)]
-    if lists:
-        # A pair may be the torsion subgroup, unless it stands alone and cannot be.
-        is_alone = len(rest) == 1 and not (_is_label(label) and rest[0] in _TORSION_PAIRS)
-        candidates = lists if is_alone else [cell for cell in lists if len(cell) >= 5]
-        if len(candidates) != 1:
-            raise LineError(line, "no single list holds the curve. Add a header with 'ainvs'.")
-        return _values_entry(line, label, candidates[0])
+
+def _numbers(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> list[Reading]:
+    """Bare numbers, whose first column may be an index, and whose first row may be a header."""
+    first, count, rest = sheet.cells[0].tolist(), len(sheet.lines), positions[1:]
+    if by_label or (is_text(first[0]) and not sheet.titles[0] and not sheet.is_bracketed):
+        return _after_labels(sheet, positions, by_label)
+    has_no_header = not any(sheet.titles) and not sheet.is_bracketed
     if not rest:
-        return _label_entry(line, label)
-    if label and (len(rest) == 2 or (len(rest) == 5 and not _is_reduced(rest))):
-        raise LineError(
-            line,
-            "the numbers after this label may be coefficients or other invariants. Put "
-            "coefficients in brackets, or add a header such as label,a1,a2,a3,a4,a6.",
+        found = _by_values(sheet, Reading("ap", positions, True)) if count >= LEAST_TRACES else []
+        if found == [Reading("ap", positions, True)] and has_no_header and first[positions[0]] == 0:
+            found.append(found[0]._replace(has_header=True))
+        return found or [Reading("ainvs", positions)]
+    across = _across(sheet, positions)
+    if has_no_header and first == [0, 1] and count > 1:
+        below = _numbers(sheet.below_header()._replace(titles=["0", "1"]), positions, [])
+        across += [reading._replace(has_header=True) for reading in below]
+    if count >= 3 and _are_primes(sheet, positions[0]):
+        down = [Reading("ap", rest, True, positions[0])]
+        if count < LEAST_TRACES:
+            return across if sheet.is_bracketed else down + across
+        # In a family such as y² = x³ + px, the other column is constant.
+        return down + (across if (sheet.cells[:, rest] == sheet.cells[0, rest]).all() else [])
+    if count < 2 or not _counts(sheet, positions[0]):
+        return across
+    down = _by_values(sheet, Reading("ap", rest, True, positions[0]))
+    if count >= LEAST_TRACES and [reading.meaning for reading in down] == ["an"]:
+        return down
+    if sheet.is_bracketed and len(positions) in (2, 5):
+        return across
+    indexed = _numbers(sheet, rest, []) if len(rest) in (2, 5) or len(rest) >= LEAST_TRACES else []
+    if count >= LEAST_TRACES and len(positions) in (2, 5):
+        return across + down
+    return indexed + across + (down if count >= LEAST_TRACES and not indexed else [])
+
+
+def _across(sheet: Sheet, positions: list[int]) -> list[Reading]:
+    """Five or two numbers are a curve, unless several rows look more like five traces."""
+    if len(positions) >= LEAST_TRACES:
+        return _by_values(sheet, Reading("ap", positions))
+    rows = sheet.cells[:_SAMPLED, positions].tolist()
+    are_odd = len(positions) == 5 and 2 * sum(map(_is_reduced, rows)) < len(rows)
+    may_be_traces = are_odd and len(rows) >= 3 and not sheet.is_bracketed
+    return [Reading("ainvs", positions), *([Reading("ap", positions)] if may_be_traces else [])]
+
+
+def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> list[Reading]:
+    """Numbers beside a label may be the curve or its traces, but also any other invariants."""
+    numbers = sheet.cells[0, positions].tolist()
+    across = _across(sheet, positions)
+    if len(numbers) == 5 and _is_reduced(numbers):
+        return across
+    if len(numbers) in (2, 5):
+        if by_label and CREMONA_LABEL.fullmatch(sheet.cells[0, by_label[0].values[0]]):
+            return by_label + across
+        raise InputError(
+            f"line {sheet.lines[0]}: the numbers after this label may be coefficients or other "
+            f"invariants. If they are coefficients, give {flag_for(sheet, across[0])}."
         )
-    return _values_entry(line, label, rest)
+    label = sheet.cells[0, by_label[0].values[0]].lower() if by_label else ""
+    known = models_by_label([label]) if CREMONA_LABEL.fullmatch(label) else {}
+    if not known or across[0].meaning == "an":
+        return across
+    if len(numbers) < LEAST_TRACES:
+        return by_label
+    traces = frobenius_traces([known[label]], min(len(numbers), _SAMPLED))[0].tolist()
+    agreeing = sum(a == b for a, b in zip(traces, numbers, strict=False))
+    return across if 2 * agreeing > len(traces) else across + by_label
+
+
+def _by_values(sheet: Sheet, reading: Reading) -> list[Reading]:
+    """As a_n if the first curve's numbers are multiplicative, and else as a_p."""
+    as_traces, as_coefficients = (reading._replace(meaning=name) for name in ("ap", "an"))
+    if reading.index is not None and _are_primes(sheet, reading.index):
+        return [as_traces]
+    if any(
+        columns.NEWFORM_LABEL.fullmatch(cell) for cell in sheet.cells[0] if isinstance(cell, str)
+    ):
+        if reading.meaning == "traces":  # The LMFDB's word for the a_n of a newform.
+            return [as_coefficients]
+    cells = (
+        sheet.cells[:, reading.values[:1]].T if reading.is_down else sheet.cells[:1, reading.values]
+    )
+    try:
+        terms = numbers_in(cells, sheet.lines)[0]
+    except InputError:  # It is named when the cells are read.
+        return [as_traces]
+    if not hecke.look_like_coefficients(terms):
+        return [as_traces]
+    is_sure = hecke.from_first_term(terms[None]).size >= hecke.TERMS_TO_BE_SURE
+    return [as_coefficients] if is_sure else [as_traces, as_coefficients]
+
+
+def fit_five_traces(models: np.ndarray) -> bool:
+    return bool((abs(models[:_SAMPLED]) <= ELLIPTIC.bounds(5)).all())
 
 
 def _is_reduced(model: list[Cell]) -> bool:
@@ -185,50 +301,17 @@ def _is_reduced(model: list[Cell]) -> bool:
     return model[0] in (0, 1) and model[1] in (-1, 0, 1) and model[2] in (0, 1)
 
 
-def _label_entry(line: int, label: str) -> Entry:
-    if _LMFDB_LABEL.fullmatch(label):
-        raise LineError(
-            line,
-            f"{label} is an LMFDB label, and the tables use Cremona's, which differ in letter and "
-            "number. Give the Cremona label or the coefficients.",
-        )
-    if not _CREMONA_LABEL.fullmatch(label.lower()):
-        raise LineError(
-            line,
-            f"{label[:40]!r} is not a Cremona label such as 11a1, a list [a1,a2,a3,a4,a6] or a row "
-            "of traces.",
-        )
-    return Entry(line, "label", label.lower(), [])
+def _count_up(numbers: list[int]) -> bool:
+    return numbers[0] in (0, 1) and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def _values_entry(line: int, label: str, cells: list[Cell], kind: Kind | None = None) -> Entry:
-    if label.lower() in ("total", "sum", "mean", "average"):
-        raise LineError(line, f"the row {label!r} looks like a summary of the others. Remove it.")
-    values = _integers(cells, line)
-    if kind == "traces" or (kind is None and len(values) > 5):
-        return Entry(line, "traces", label, values)
-    if len(values) not in (2, 5):
-        raise LineError(line, f"{len(values)} numbers are not a curve, which takes 5 or 2.")
-    return Entry(line, "curve", label, [0] * (5 - len(values)) + values)
+def _counts(sheet: Sheet, position: int) -> bool:
+    return _count_up(sheet.cells[:, position].tolist())
 
 
-def _aplist_entry(line: int, conductor: int, letters: str, cells: list[Cell]) -> Entry:
-    """In ecdata's aplist a bad prime has its Atkin–Lehner sign, and any above 100 comes last."""
-    cells = [cell for cell in cells if not re.fullmatch(r"[+-]\([0-9]+\)", str(cell))]
-    traces: list[Cell] = [
-        (0 if conductor % p**2 == 0 else -int(f"{cell}1")) if cell in ("+", "-") else cell
-        for cell, p in zip(cells, first_primes(max(len(cells), 1)).tolist(), strict=False)
-    ]
-    return Entry(line, "traces", f"{conductor}{letters}", _integers(traces, line))
-
-
-def _integers(cells: list[Cell], line: int) -> list[int]:
-    for cell in cells:
-        if not isinstance(cell, int):
-            found = "an empty cell" if cell == "" else repr(str(cell)[:40])
-            raise LineError(
-                line,
-                f"{found} stands where a whole number belongs. Write it in full, in at most "
-                f"{MAX_DIGITS:,} digits with no separators.",
-            )
-    return [cell for cell in cells if isinstance(cell, int)]
+def _are_primes(sheet: Sheet, position: int) -> bool:
+    """Whether the column starts with small primes in order. A gap is named when it is read."""
+    top = sheet.cells[:_SAMPLED, position].tolist()
+    if not all(isinstance(n, int) and 1 < n < 1000 for n in top) or top[0] > 5:
+        return False
+    return all(factorise(n) == {n: 1} for n in top) and top == sorted(set(top))

@@ -6,7 +6,7 @@ import numpy as np
 
 from arithjax.curves.weierstrass import as_models
 from arithjax.data.table import Table
-from arithjax.readers.layouts import as_text
+from arithjax.readers.cells import as_text
 
 
 def table_of(ainvs: Any, **columns: Any) -> Table:

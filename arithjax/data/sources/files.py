@@ -9,9 +9,8 @@ from arithjax.data.columns import whole_if_exact
 from arithjax.data.sources.equations import no_traces
 from arithjax.data.table import Table
 from arithjax.lfunctions.kind import ELLIPTIC
-from arithjax.readers.cells import Cell
+from arithjax.readers.cells import Cell, as_text
 from arithjax.readers.curve_files import read_curve_file
-from arithjax.readers.layouts import as_text
 
 # How spreadsheets, pandas, R and databases write a missing value.
 _MISSING = {"", "?", "NA", "N/A", "n/a", "nan", "NaN", "NULL"}

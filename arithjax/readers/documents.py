@@ -1,0 +1,225 @@
+"""Each form of text as a sheet: a table, a list, assignments in a script, JSON, or ecdata."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from arithjax.errors import InputError
+from arithjax.primes import first_primes
+from arithjax.readers import cells
+from arithjax.readers.cells import Cell, Entries
+from arithjax.readers.columns import (
+    KNOWN,
+    NEWFORM_LABEL,
+    WHOLE,
+    is_label,
+    is_number,
+    is_text,
+    plain_name,
+)
+from arithjax.readers.notation import plain_notation
+from arithjax.readers.sheets import Rows, Sheet, noted_titles, sheet_of, table_in
+from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
+
+_JSON = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
+_ASSIGNMENT = re.compile(r"^ *(\w+) *:?= *(?:Any)?\[", re.MULTILINE)
+_NEWFORM_TRACES = re.compile(r"^\s*(?:aps_data|raw_aps) *:?= *\[", re.MULTILINE)
+_WEIGHT = re.compile(r'^\s*"?weight *:?= *([0-9]+)', re.MULTILINE)
+_RUNNING_ON = re.compile(r"\s*(?:[-+0-9, ]++(?<=[, ])\n)++[-+0-9, ]*[0-9]\s*")
+_ALLCURVES = ["label", "conductor", "ainvs", "rank", "torsion_order"]
+
+
+def read_sheet(source: str, wanted: Collection[str] = ()) -> Sheet:
+    if _JSON.match(text := cleaned(source)):
+        return _of_json(text)
+    text = plain_notation(source)
+    if "aps" in text and (start := _NEWFORM_TRACES.search(text)):
+        return _of_newform(text, start.end())
+    if "=" in text and _ASSIGNMENT.search(text):
+        return _of_script(text, source)
+    if (start := cells.LIST_OF_ROWS.match(text)) and not _has_a_list_a_line(text):
+        return _of_list(cells.only_list(text, start.end()), source)
+    if _RUNNING_ON.fullmatch(text) and _runs_on(text):
+        text = f"[{text}]"
+    sheet = table_in(cells.delimited_rows(text), source, wanted)
+    if form := re.search(rf"Trace form for ({NEWFORM_LABEL.pattern})", source[:1000]):
+        return sheet_of([(sheet.lines[0], [form[1], *sheet.cells.flat])], ["label", "an"])
+    return sheet if any(sheet.titles) else _without_header(sheet)
+
+
+def _has_a_list_a_line(text: str) -> bool:
+    return bool(re.match(r"\s*\[[^\n]*\][ ;]*\n\s*\[", text))
+
+
+def _runs_on(text: str) -> bool:
+    """Whether the lines are one list without brackets: they end in commas and differ in length."""
+    lines = text.strip().split("\n")
+    is_open = all(line.rstrip().endswith(",") for line in lines[:-1])
+    return is_open and len({line.strip(", ").count(",") for line in lines}) > 1
+
+
+def _of_list(entries: Entries, source: str, titles: Collection[Cell] = ()) -> Sheet:
+    if all(is_number(cell) for _, cell in entries):  # One row, and not a column.
+        entries = [(line, [[cell for _, cell in entries]]) for line, _ in entries[:1]]
+    rows = ((line, cell if isinstance(cell, list) else [cell]) for line, cell in entries)
+    sheet = sheet_of(rows, [str(title) for title in titles])._replace(is_bracketed=True)
+    if not any(sheet.titles):
+        sheet = sheet._replace(titles=noted_titles(source, sheet))
+    return sheet if any(sheet.titles) else _without_header(sheet)
+
+
+def _of_script(text: str, source: str) -> Sheet:
+    """The LMFDB assigns its table to ``data``, among functions. Any other script is all lists."""
+    lists: list[tuple[str, int, Entries]] = []
+    end, line = 0, 1
+    is_download = bool(re.search(r"^data *:?=", text, re.MULTILINE))
+    while match := _ASSIGNMENT.search(text, end):
+        if not is_download:
+            _require_blank(text, end, match.start())
+        line += text.count("\n", end, match.end())
+        end = match.end()
+        if not (is_download and match[0].startswith(" ")):  # That is inside a function.
+            entries, end = cells.list_at(text, match.end(), line)
+            lists.append((match[1], line, entries))
+            line += text.count("\n", match.end(), end)
+    if not is_download:
+        _require_blank(text, end, len(text))
+    if is_download or (len(lists) == 1 and plain_name(lists[0][0]) not in WHOLE):
+        return _of_download(lists, source)
+    values = [(name, [cell for _, cell in entries]) for name, _, entries in lists]
+    if any(plain_name(name) in KNOWN for name, _ in values):
+        return _of_record(values, [line for line, _ in lists[-1][2]])
+    rows = ((line, [*pair]) for (_, line, _), pair in zip(lists, values, strict=True))
+    return sheet_of(rows)
+
+
+def _require_blank(text: str, start: int, end: int) -> None:
+    if found := re.search(r"[^\s;]", text[start:end]):
+        problem = "other lines assign lists to names, and this one does not. Write all alike."
+        raise LineError(line_at(text, start + found.start()), problem)
+
+
+def _of_download(lists: list[tuple[str, int, Entries]], source: str) -> Sheet:
+    """Any list beside ``data`` and ``columns``, such as ``labels``, is one more column."""
+    named = {name: entries for name, _, entries in lists}
+    if len(named) < len(lists):
+        raise LineError(lists[-1][1], "a name is assigned twice. Give one download in a file.")
+    data = named.pop("data" if "data" in named else lists[0][0])
+    sheet = _of_list(data, source, [cell for _, cell in named.pop("columns", [])])
+    for name, entries in named.items():
+        if len(entries) != len(sheet.lines):
+            raise InputError(f"whose list {name} does not have one entry for each row of data.")
+        pairs = zip(sheet.lines, sheet.cells.tolist(), entries, strict=True)
+        rows = ((line, [cell, *row]) for line, row, (_, cell) in pairs)
+        sheet = sheet_of(rows, [name, *sheet.titles])._replace(is_bracketed=True)
+    return sheet
+
+
+def _of_record(fields: list[tuple[str, Any]], lines: list[int]) -> Sheet:
+    """Lists of one length are columns. Anything else describes one curve."""
+    titles, values = [name for name, _ in fields], [value for _, value in fields]
+    lengths = {len(value) if isinstance(value, list) else 0 for value in values}
+    is_one_curve = any(
+        WHOLE.get(plain_name(name)) == "ainvs" and all(map(is_number, value))
+        for name, value in fields
+        if isinstance(value, list)
+    )
+    if len(lengths) > 1 or 0 in lengths or is_one_curve:
+        return sheet_of([((lines or [1])[0], values)], titles)
+    rows = map(list, zip(*values, strict=True))
+    return sheet_of(zip(lines, rows, strict=False), titles)
+
+
+def _of_newform(text: str, start: int) -> Sheet:
+    """The LMFDB gives each a_p in a basis of the form's field, so a rational one as [a_p]."""
+    entries = cells.list_at(text, start, line := line_at(text, start))[0]
+    weight = _WEIGHT.search(text)
+    traces = [cell[0] for _, cell in entries if isinstance(cell, list) and len(cell) == 1]
+    if (weight and weight[1] != "2") or len(traces) < len(entries):
+        raise LineError(line, "this newform is no curve's, which has weight 2 and dimension 1.")
+    return sheet_of([(line, [traces])], ["ap"])
+
+
+def _of_json(text: str) -> Sheet:
+    """A record for each curve, in a list, one on each line, or under "data" as in an API."""
+    records: list[tuple[int, Any]] = []
+    position, line, decoder = 0, 1, json.JSONDecoder()
+    while found := re.compile(r"\S").search(text, position):
+        line += text.count("\n", position, found.start())
+        try:
+            value, position = decoder.raw_decode(text, found.start())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"which is not valid JSON: {error}.") from None
+        value = value.get("data", value) if isinstance(value, dict) else value
+        records += [(line, each) for each in (value if isinstance(value, list) else [value])]
+        line += text.count("\n", found.start(), position)
+    if not all(isinstance(record, dict) for _, record in records):
+        raise InputError("whose JSON must have an object with named fields for each curve.")
+    titles = list(dict.fromkeys(name for _, record in records for name in record))
+    if len(records) == 1:
+        line, record = records[0]
+        fields = [(name, _json_cell(record[name], line, 0)) for name in titles]
+        return _of_record(fields, [line] * len(text))
+    rows = ((n, [_json_cell(r.get(name), n, 0) for name in titles]) for n, r in records)
+    return sheet_of(rows, titles)
+
+
+def _json_cell(value: Any, line: int, depth: int) -> Cell:
+    if isinstance(value, list | dict) and depth < MAX_NESTING:
+        entries = value.values() if isinstance(value, dict) else value
+        return [_json_cell(entry, line, depth + 1) for entry in entries]
+    return "" if value is None else cells.as_cell(str(value), line)
+
+
+def _without_header(sheet: Sheet) -> Sheet:
+    """ecdata's files have known columns. Rows of several shapes become a label and a curve."""
+    rows = _filled(sheet)
+    match sheet.cells[0].tolist():
+        case [int(), str(letters), int(), list(), *rest] if letters.isalpha():
+            titles = _ALLCURVES if [*map(type, rest)] == [int, int] else _ALLCURVES[:3]
+            titles = titles + [""] * (len(rest) + 3 - len(titles))
+            rows = ((n, [f"{c[0]}{''.join(map(str, c[1:3]))}", c[0], *c[3:]]) for n, c in rows)
+        case [int(), str(letters), *rest] if len(rest) > 5 and is_text(letters):
+            titles, rows = ["label", "conductor", "ap"], _aplist_rows(rows)
+        case _ if sheet.cells.shape[1] > 1 and _has_mixed_rows(sheet):
+            titles, rows = [], ((line, _gathered(row)) for line, row in rows)
+        case _:
+            return sheet
+    return sheet_of(rows, titles)._replace(notes=sheet.notes, is_bracketed=True)
+
+
+def _filled(sheet: Sheet) -> Rows:
+    for line, row in zip(sheet.lines, map(list, sheet.cells), strict=True):
+        while row and row[-1] == "":
+            row.pop()
+        yield line, row
+
+
+def _has_mixed_rows(sheet: Sheet) -> bool:
+    ends = (sheet.cells[:, 0], sheet.cells[:, -1])
+    return any(len(set(map(type, end))) > 1 for end in ends) or "" in ends[1].tolist()
+
+
+def _gathered(row: list[Cell]) -> list[Cell]:
+    """A label, which may be empty, and then the row's numbers as one list."""
+    has_label = len(row) > 1 and is_text(row[0])
+    label, rest = (row[0], row[1:]) if has_label else ("", row)
+    if rest and not any(isinstance(cell, list) for cell in rest) and len(rest) > 1:
+        return [label, label if is_label(label) and len(rest) < 5 else rest]
+    return [label, *rest]
+
+
+def _aplist_rows(rows: Rows) -> Iterator[tuple[int, list[Cell]]]:
+    """A bad prime has its Atkin–Lehner sign, and any above 100 comes last."""
+    primes: list[int] = []
+    for line, (conductor, *rest) in rows:
+        if not isinstance(conductor, int) or not rest:
+            raise LineError(line, "a row of an aplist starts with a conductor and a class.")
+        signs = [cell for cell in rest[1:] if not re.fullmatch(r"[+-]\([0-9]+\)", str(cell))]
+        primes = primes if len(primes) >= len(signs) else first_primes(len(signs)).tolist()
+        traces = [
+            (0 if conductor % p**2 == 0 else -int(f"{cell}1")) if cell in ("+", "-") else cell
+            for cell, p in zip(signs, primes, strict=False)
+        ]
+        yield line, [f"{conductor}{rest[0]}", conductor, traces]

@@ -1,0 +1,54 @@
+"""The notations of Python, Sage, GP and Magma, rewritten with plain brackets and quotes."""
+
+import re
+
+from arithjax.readers.text import cleaned
+
+_INSIDE_TUPLE = r"""(?:[-+0-9\s,/.\[\]]++|'[^'\n]*'|"[^"\n]*")*+"""
+_CONSTRUCTOR = r"(?:ellinit|EllipticCurve|(?:np\.)?array|Vec(?:small)?|vector)"
+
+
+def _bracketed(match: re.Match[str]) -> str:
+    return f"[{match[1]}]" if "," in match[1] else match[0]
+
+
+def _quoted(match: re.Match[str]) -> str:
+    return f'{match[1] or ""} "{match[2]}"'
+
+
+# Each is tried only if its first entry is in the text, which spares large plain files. No rule
+# changes the number of lines.
+_RULES = [
+    *(
+        (mark, rf'(?<=[0-9\]);])(?: +|[,\t ]+(?=\S+ )){start}[^"\n]*$', "")
+        for mark, start in (("#", r"#(?![A-Z/0]+[!?]|N/A)"), ("\\\\", r"\\\\"), ("//", "//"))
+    ),
+    ("---", r"^[-|:+ ]*---[-|:+ ]*$", ""),  # The rule under a header in Markdown.
+    ("[*", r"\[\*", "["),
+    ("*]", r"\*\]", "]"),
+    ("{[", r"\{(?=\[)|(?<=\])\}", ""),
+    ("]~", r"\]~", "]"),
+    ("np.int", r"np\.int[0-9]+\((-?[0-9]+)\)", r"\1"),
+    ("([", rf"{_CONSTRUCTOR}\((\[[^()]*\])(?:, *dtype=\w+)?\)", r"\1"),
+    *[("(", rf"(?<![\w)])\(({_INSIDE_TUPLE})\)", _bracketed)] * 2,  # A tuple may hold tuples.
+    *[("{", r"\{([-+0-9\s,/\[\]]*+)\}", _bracketed)] * 2,
+    # An equation on a line with no delimiter is one cell, and a name before it is another.
+    (
+        "=",
+        r"""^ *(?:((?![xy]\b)\w[\w.]*+(?<![xy])):? +(?=y))?([^\n\t,;|"\[=]*+=[^\n\t,;|"\[]*+)$""",
+        _quoted,
+    ),
+]
+
+
+def plain_notation(text: str) -> str:
+    """Without comments, and with every kind of list in square brackets.
+
+    >>> plain_notation("ellinit([0, 1]) // Mordell\\n[*(1, 2)*]")
+    '[0, 1]\\n[[1, 2]]'
+    """
+    text = cleaned(text)
+    for mark, pattern, replacement in _RULES:
+        if mark in text:
+            text = re.sub(pattern, replacement, text, flags=re.MULTILINE)  # type: ignore[call-overload]
+    return text

@@ -1,0 +1,245 @@
+"""The one shape that every file of curves or traces takes first: columns, each with a title."""
+
+import array
+import itertools
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arithjax.errors import InputError
+from arithjax.primes import first_primes
+from arithjax.readers.cells import Cell, delimited_rows
+from arithjax.readers.columns import (
+    CREMONA_LABEL,
+    KNOWN,
+    is_label,
+    is_number,
+    is_text,
+    plain_name,
+    title_of,
+)
+from arithjax.readers.equations import is_equation
+from arithjax.readers.text import LineError
+
+Rows = Iterable[tuple[int, list[Cell]]]
+
+_MOST_TITLES = 50
+_MOST_PADDING = 10**7  # Cells, of 8 bytes each.
+_LISTED_NAMES = re.compile(r"\s*\[([A-Za-z][^\[\]]*)\]\s*")
+_COMMENT = re.compile(r'"?(?:#|\\\\|//)(.*)')
+_HASHED_ROW = re.compile(r'^"?#(?![A-Z/0]+[!?]|N/A)[^\s#].*', re.MULTILINE)
+_WIDE_NAMES = ("ainvs", "ap", "an", "other")
+
+
+class Sheet(NamedTuple):
+    """``cells`` is (rows, columns), with "" for an empty cell. A title may be empty too.
+
+    Attributes:
+        notes: what was left aside, for the line that says how the file was read.
+        is_bracketed: whether each row was a list of its own.
+    """
+
+    titles: list[str]
+    cells: np.ndarray
+    lines: Sequence[int]
+    notes: tuple[str, ...] = ()
+    is_bracketed: bool = False
+
+    def part(self, rows: slice) -> "Sheet":
+        return self._replace(cells=self.cells[rows], lines=self.lines[rows])
+
+    def below_header(self) -> "Sheet":
+        """Without its first row, which was taken for data."""
+        notes = (*self.notes, f"line {self.lines[0]} is the header")
+        return self.part(slice(1, None))._replace(notes=notes)
+
+
+def sheet_of(rows: Rows, titles: Sequence[str] = (), least_width: int = 0) -> Sheet:
+    """Short rows are padded. The titles are dropped unless there is one for each column."""
+    flat: list[Cell] = []
+    lines, widths = array.array("q"), array.array("q")
+    for line, cells in rows:
+        flat += cells
+        lines.append(line)
+        widths.append(len(cells))
+    if not flat:
+        raise InputError("which holds no curves or traces. docs/files.md shows the layouts.")
+    width, table = max(max(widths), least_width), np.fromiter(flat, object, len(flat))
+    if width * len(lines) > len(flat) + _MOST_PADDING:
+        raise LineError(lines[np.argmin(widths)], f"this row has far fewer than {width:,} cells.")
+    if min(widths) < width:
+        table, filled = np.full((len(lines), width), "", object), table
+        table[np.arange(width) < np.array(widths)[:, None]] = filled
+    kept = list(titles) if len(titles) == width else [""] * width
+    return Sheet(kept, table.reshape(-1, width), lines)
+
+
+def table_in(rows: Rows, source: str, wanted: Collection[str]) -> Sheet:
+    """The rows below any title and header. ``source`` is the text with its comments."""
+    rows = iter(rows)
+    top = list(itertools.islice(rows, _MOST_TITLES))
+    start = _first_data([cells for _, cells in top], wanted)
+    above, top = top[:start], top[start:]
+    header: list[Cell] = []
+    notes = []
+    if above and (not top or _heads(above[-1][1], top[0][1], wanted)):
+        line, header = above.pop()
+        notes.append(f"line {line} is the header")
+        # R and pandas may print no title for the index.
+        if len(top) > 1 and all(len(cells) == len(header) + 1 for _, cells in top):
+            header = ["", *header] if len({str(c[0]) for _, c in top}) == len(top) else header
+    if above:
+        notes.insert(0, f"line {above[0][0]} is a title{', with more below' if above[1:] else ''}")
+    for line, cells in above:
+        if top and "=" in str(cells) and any(is_equation(str(cell)) for cell in top[0][1]):
+            raise LineError(line, "this equation has letters other than x and y. Correct it.")
+    model = header if header and not (top and not is_text(top[0][1][0])) else None
+    hashed = _hashed_rows(source, model or (top[0][1] if top and is_text(top[0][1][0]) else []))
+    hashed = [row for row in hashed if not header or row[0] > line]
+    data = itertools.chain(top, rows)
+    sheet = sheet_of(_under(header, sorted([*data, *hashed]) if hashed else data), (), len(header))
+    titles = [title_of(cell) for cell in header] or noted_titles(source, sheet)
+    return _without_empty_columns(sheet._replace(titles=titles, notes=tuple(notes)))
+
+
+def _under(header: list[Cell], rows: Rows) -> Rows:
+    """Files that were joined repeat their header."""
+    for line, cells in rows:
+        if len(cells) > len(header) > 0:
+            raise LineError(
+                line,
+                f"there are {len(cells)} cells, but the header has {len(header)}. Put quotes about "
+                "any cell that holds a comma, a tab or a line break.",
+            )
+        if cells != header:
+            yield line, cells
+
+
+def _first_data(rows: list[list[Cell]], wanted: Collection[str]) -> int:
+    """A header beyond doubt decides, however much text the rows below it hold."""
+    start = next((i for i, row in enumerate(rows) if _is_data(row)), len(rows))
+    pairs = enumerate(itertools.pairwise(rows[: start + 2]), 1)
+    return max((i for i, pair in pairs if _is_sure_header(*pair, wanted)), default=start)
+
+
+def _is_sure_header(row: list[Cell], below: list[Cell], wanted: Collection[str]) -> bool:
+    if len(row) < len(below) or any(isinstance(cell, list) for cell in row):
+        return False
+    if not any(map(is_number, row)) and len(row) == len(below) and all(map(is_number, below)):
+        is_list_of_curves = len(row) == 1 and is_equation(str(row[0]))
+        return not is_list_of_curves and any(map(is_text, row))
+    names = {plain_name(cell) for cell in row if isinstance(cell, str)}
+    return len(below) > 1 and bool(names & {"ainvs", "a4", *map(plain_name, wanted)})
+
+
+def _heads(row: list[Cell], below: list[Cell], wanted: Collection[str]) -> bool:
+    """A title is of another width than the data, and has no column name that we know."""
+    surplus = len(row) - len(below)
+    names = {plain_name(cell) for cell in row} & {*KNOWN, *map(plain_name, wanted)}
+    lacks_index = surplus == -1 and len(row) > 1 and (bool(names) or _is_numbering(row))
+    return surplus == 0 or lacks_index or (surplus > 0 and bool(names) and len(below) > 1)
+
+
+def _is_data(cells: list[Cell]) -> bool:
+    if _is_numbering(cells):
+        return False
+    texts = [cell for cell in cells if isinstance(cell, str) and cell and not is_number(cell)]
+    # A lone word that starts with a digit is a mistyped label, which must not pass for a title.
+    has_label = any(is_label(t) or (len(cells) == 1 and t[0].isdigit()) for t in texts[:1])
+    has_curve = any(isinstance(cell, list) for cell in cells) or any(map(is_equation, texts))
+    is_lost = bool(texts) and not any(map(is_text, texts))
+    return has_label or has_curve or is_lost or sum(map(is_number, cells)) > len(texts)
+
+
+def _is_numbering(cells: list[Cell]) -> bool:
+    """Whether the row's numbers are those of its columns, or the primes. 1,2,3,4,5 is a curve."""
+    numbers = [cell for cell in cells if isinstance(cell, int)]
+    count = len(numbers)
+    if cells[:1] == [""] and numbers in ([0], [0, 1]):
+        return True
+    return count > 2 and (
+        numbers == list(range(count))
+        or (count > 5 and numbers == list(range(1, count + 1)))
+        or (min(numbers) == 2 and sorted(numbers) == first_primes(count).tolist())
+    )
+
+
+def _cells_of(line: str) -> list[Cell]:
+    """Those of a comment, which need not be well formed."""
+    try:
+        return next((cells for _, cells in delimited_rows(line)), [])
+    except LineError:
+        return []
+
+
+def _hashed_rows(source: str, model: list[Cell]) -> list[tuple[int, list[Cell]]]:
+    """Rows labelled #1, #2, … are no comments, in a table whose rows start with a label."""
+    if len(model) < 2 or "#" not in source:
+        return []
+    rows, line, position = [], 1, 0
+    for match in _HASHED_ROW.finditer(source):
+        line, position = line + source.count("\n", position, match.start()), match.start()
+        cells = _cells_of(match[0])
+        has_values = any(is_number(cell) or isinstance(cell, list) for cell in cells[1:])
+        if len(cells) != len(model) or not has_values:
+            continue
+        if (name := str(cells[0])[1:]).isdigit() or match[0].startswith('"'):
+            rows.append((line, cells))
+        elif not CREMONA_LABEL.fullmatch(name):
+            raise LineError(
+                line,
+                f"this may be a comment, or a row labelled #{name[:40]}. Put a space after the # "
+                "of a comment, or quotes about a label.",
+            )
+    return rows
+
+
+def noted_titles(source: str, sheet: Sheet) -> list[str]:
+    """The LMFDB and NumPy name the columns in a comment above them."""
+    above = source.split("\n", sheet.lines[0] - 1)[:-1][-_MOST_TITLES:]
+    for match in filter(None, map(_COMMENT.match, reversed(above))):
+        listed = _LISTED_NAMES.fullmatch(match[1])
+        cells = list(listed[1].split(",")) if listed else _cells_of(match[1])
+        known = [cell for cell in cells if plain_name(cell) in KNOWN]
+        # A sentence may have as many words as there are columns, but few of them are names.
+        is_header = listed or _is_numbering(cells) or _are_names(cells, len(known))
+        if len(cells) == len(sheet.titles) and is_header:
+            return [title_of(cell) for cell in cells]
+    return sheet.titles
+
+
+def _are_names(cells: list[Cell], known: int) -> bool:
+    numbered = sum(bool(re.fullmatch("[a-z]+[0-9]+", plain_name(cell))) for cell in cells)
+    return known > 0 and (known == len(cells) or 2 * numbered > len(cells))
+
+
+def _without_empty_columns(sheet: Sheet) -> Sheet:
+    """Without a header only leading columns go, since an inner one may be a lost trace."""
+    kept = np.ones(len(sheet.titles), bool)
+    for i, title in enumerate(sheet.titles):
+        kept[i] = bool(title) or any(cell != "" for cell in sheet.cells[:, i])
+        if kept[i] and not any(sheet.titles):
+            break
+    if kept.all():
+        return sheet
+    titles = list(itertools.compress(sheet.titles, kept))
+    return sheet._replace(titles=titles, cells=sheet.cells[:, kept])
+
+
+def renamed(sheet: Sheet, columns: str) -> Sheet:
+    """With the titles of ``--columns``, of which one may stand for all the spare columns."""
+    names = [name.strip() for name in columns.split(",")]
+    if names[0] == "header":
+        names, sheet = names[1:], sheet.below_header()
+    spare = len(sheet.titles) - len(names)
+    wide = [i for i, name in enumerate(names) if plain_name(name) in _WIDE_NAMES]
+    if spare < 0 or (spare and not wide) or not len(sheet.lines):
+        raise InputError(
+            f"which has {len(sheet.titles):,} columns, but --columns names {len(names)}. Name each "
+            f"one. One of {', '.join(_WIDE_NAMES)} may stand for several."
+        )
+    if spare:
+        names[wide[0] : wide[0]] = [names[wide[0]]] * spare
+    return sheet._replace(titles=names)
