@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from arithjax.experiments.run import train_and_evaluate as train_and_evaluate
     from arithjax.lfunctions.characters import character_values as character_values
     from arithjax.lfunctions.characters import primitive_characters as primitive_characters
+    from arithjax.lfunctions.converse.identify import identify_curves as identify_curves
     from arithjax.lfunctions.converse.identify import identify_traces as identify_traces
     from arithjax.lfunctions.images import family_image as family_image
     from arithjax.lfunctions.images import twist_image as twist_image
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from arithjax.lfunctions.twists import twist_field as twist_field
     from arithjax.primes import first_primes as first_primes
     from arithjax.qseries.identify.identify import identify_series as identify_series
+    from arithjax.readers.curve_files import read_curves as read_curves
     from arithjax.runs.models import register_model as register_model
     from arithjax.training.allocator import keep_freed_memory as keep_freed_memory
     from arithjax.training.hosts import join_hosts as join_hosts
@@ -35,6 +37,7 @@ _MODULES = {
     "family_image": "lfunctions.images",
     "first_primes": "primes",
     "frobenius_traces": "curves.traces",
+    "identify_curves": "lfunctions.converse.identify",
     "identify_series": "qseries.identify.identify",
     "identify_traces": "lfunctions.converse.identify",
     "join_hosts": "training.hosts",
@@ -42,6 +45,7 @@ _MODULES = {
     "predict_traces": "experiments.prediction",
     "predict_weight": "experiments.prediction",
     "primitive_characters": "lfunctions.characters",
+    "read_curves": "readers.curve_files",
     "register_model": "runs.models",
     "sato_tate_traces": "lfunctions.sato_tate",
     "train_and_evaluate": "experiments.run",

@@ -1,6 +1,7 @@
 """Errors whose message is all that a user needs; the command line prints them without a trace."""
 
-import numbers
+import contextlib
+import operator
 
 
 class InputError(ValueError):
@@ -11,9 +12,11 @@ class RunStoppedError(RuntimeError):
     """Training ended early. The message says why, and what was kept."""
 
 
-def check_count(name: str, value: int, minimum: int, maximum: int) -> None:
-    """Refuse ``value`` unless it is a whole number in the closed range."""
-    if not isinstance(value, numbers.Integral) or not minimum <= value <= maximum:
-        raise InputError(
-            f"{name} must be a whole number from {minimum:,} to {maximum:,}, not {value!r}."
-        )
+def check_count(name: str, value: int, minimum: int, maximum: int) -> int:
+    """``value``, which may be NumPy's or PARI's, if it is a whole number in the closed range."""
+    with contextlib.suppress(TypeError):
+        if minimum <= (count := operator.index(value)) <= maximum:
+            return count
+    raise InputError(
+        f"{name} must be a whole number from {minimum:,} to {maximum:,}, not {value!r}."
+    )

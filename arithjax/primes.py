@@ -17,7 +17,7 @@ def first_primes(num_primes: int) -> np.ndarray:
     >>> first_primes(5).tolist()
     [2, 3, 5, 7, 11]
     """
-    check_count("num_primes", num_primes, 1, MAX_PRIMES)
+    num_primes = check_count("num_primes", num_primes, 1, MAX_PRIMES)
     n = max(num_primes, 6)
     bound = int(n * math.log(n * math.log(n))) + 1  # Rosser's bound on the n-th prime.
     return primes_below(bound)[:num_primes]

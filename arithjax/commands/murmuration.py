@@ -65,7 +65,10 @@ def _family(args: argparse.Namespace) -> tuple[Table, str]:
     wanted = [args.group_by] if args.group_by else []
     wanted += ["rank"] if ranks else []
     wanted += ["conductor"] if args.conductors or args.against == "p/N" else []
-    curves = list_curves(args.data, ranges, wanted)
+    if source and args.columns:
+        raise InputError(f"--columns is for a file, and {args.data} is a source.")
+    data = f"{args.data}:columns={args.columns}" if args.columns else args.data
+    curves = list_curves(data, ranges, wanted)
     usual = "rank" if curves.has("rank") else "root_number" if curves.has("ainvs") else ""
     column = args.group_by or usual
     with naming(args.data):

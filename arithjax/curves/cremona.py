@@ -66,8 +66,8 @@ def cremona_curves(min_conductor: int, max_conductor: int) -> Curves:
     >>> curves.labels.tolist(), curves.ranks.tolist()
     (['37a1', '37b1', '37b2', '37b3'], [1, 0, 0, 0])
     """
-    check_count("min_conductor", min_conductor, 0, MAX_CONDUCTOR)
-    check_count("max_conductor", max_conductor, min_conductor, MAX_CONDUCTOR)
+    min_conductor = check_count("min_conductor", min_conductor, 0, MAX_CONDUCTOR)
+    max_conductor = check_count("max_conductor", max_conductor, min_conductor, MAX_CONDUCTOR)
     starts = range(
         min_conductor - min_conductor % _CONDUCTORS_PER_FILE,
         max_conductor + 1,

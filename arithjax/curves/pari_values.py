@@ -21,6 +21,12 @@ def is_pari_curve(value: Any) -> bool:
     return is_long and value[13].type() == "t_VECSMALL"
 
 
+def are_pari_curves(value: Any) -> bool:
+    """Whether it is one of PARI's curves, or a list or a vector that starts with one."""
+    is_list = isinstance(value, list | tuple) or (is_pari(value) and value.type() == "t_VEC")
+    return is_pari_curve(value) or (is_list and len(value) > 0 and is_pari_curve(value[0]))
+
+
 def from_pari(value: Any, depth: int = 0) -> Any:
     """The value, with lists and numbers for whatever in it is PARI's. A curve is its five a_i."""
     if is_pari(value):

@@ -37,7 +37,7 @@ def frobenius_traces(ainvs: Any, num_primes: int) -> np.ndarray:
     >>> frobenius_traces([[0, -1, 1, 0, 0]], 5).tolist()
     [[-2, -1, 1, -2, 1]]
     """
-    check_count("num_primes", num_primes, 1, MAX_PRIMES)
+    num_primes = check_count("num_primes", num_primes, 1, MAX_PRIMES)
     models = as_models(ainvs)
     traces = np.empty((len(models), num_primes), np.int32)
     fill_traces(traces, models, np.full(len(models), num_primes))

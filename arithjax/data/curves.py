@@ -91,12 +91,13 @@ def identity(data: str) -> Any:
     tables = os.environ.get("GP_DATA_DIR")
     if source_of(data):
         return [data.partition(":")[0], options_of(data), tables]
-    if not Path(data).is_file():
+    path, names = files.path_and_columns(data)
+    if not Path(path).is_file():
         raise InputError(
             f"The data {data} is not a file, nor one of the sources {', '.join(SOURCES)}."
         )
-    with Path(data).open("rb") as file:
-        return [hashlib.file_digest(file, "sha256").hexdigest(), tables]
+    with Path(path).open("rb") as file:
+        return [hashlib.file_digest(file, "sha256").hexdigest(), tables, *filter(None, [names])]
 
 
 def _build(selection: Selection) -> Table:
@@ -109,7 +110,8 @@ def _build(selection: Selection) -> Table:
 def _admitted(table: Table, selection: Selection) -> Table:
     listed = len(table)
     if not selection.include_cm:
-        table = table.where(~np.isin(table["has_cm"].astype(str), ("True", "true", "TRUE", "1")))
+        with naming(selection.data):
+            table = table.where(~files.are_true(table, "has_cm"))
     if selection.one_curve_per_class:
         table = table.one_for_each("isogeny_class")
     if selection.data_fraction < 1:  # Whole families, so that twins stay just as common.

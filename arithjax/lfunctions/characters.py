@@ -52,7 +52,7 @@ def primitive_characters(num_characters: int) -> list[Character]:
     >>> [character.label for character in primitive_characters(7)]
     ['1.1', '3.2', '4.3', '5.2', '5.3', '5.4', '7.2']
     """
-    check_count("num_characters", num_characters, 1, MAX_CHARACTERS)
+    num_characters = check_count("num_characters", num_characters, 1, MAX_CHARACTERS)
     return list(itertools.islice(_all_primitive_characters(), num_characters))
 
 

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from arithjax.lfunctions.characters import character_values
-from arithjax.lfunctions.kind import ELLIPTIC, checked_traces
+from arithjax.lfunctions.kind import ELLIPTIC, as_numbers, checked_traces
 from arithjax.lfunctions.twists import twist
 
 _GREEN = 2**7 - 1
@@ -22,7 +22,7 @@ def twist_image(traces: np.ndarray, num_characters: int) -> np.ndarray:
     >>> twist_image(np.array([-2, -1]), 2)[0].tolist()
     [[217, 127, 127], [37, 127, 127]]
     """
-    return np.insert(_levels(np.asarray(traces)[None], num_characters)[0], 1, _GREEN, axis=-1)
+    return np.insert(_levels(as_numbers(traces)[None], num_characters)[0], 1, _GREEN, axis=-1)
 
 
 def _levels(traces: np.ndarray, num_characters: int) -> np.ndarray:

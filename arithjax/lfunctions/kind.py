@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import numbers
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import jax
 import numpy as np
 from jax.typing import DTypeLike
 
+from arithjax.curves.pari_values import are_pari_curves, from_pari, is_pari
 from arithjax.errors import InputError
 from arithjax.primes import first_primes, kronecker_symbols
 
@@ -57,10 +59,28 @@ class Kind:
 ELLIPTIC = Kind()
 
 
+def as_numbers(traces: Any) -> np.ndarray:
+    """An array from lists, or from PARI's vectors and matrices."""
+    if are_pari_curves(traces):
+        raise InputError("Expected traces, but got curves. Pass them to frobenius_traces first.")
+    try:
+        array = np.asarray(from_pari(traces))
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("Expected the same number of traces in every row.") from None
+    types = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
+    if wrong := [t for t in types if not issubclass(t, numbers.Real | np.complexfloating)]:
+        raise InputError(f"Expected numbers as the traces, not {wrong[0].__name__}.")
+    return array
+
+
 def checked_traces(traces: Any, place: Callable[[int], str] = "Row {}".format) -> np.ndarray:
     """A curve's traces (rows, primes) inside the bound, as int32. ``place`` names a wrong row."""
-    traces = np.asarray(traces)
-    if traces.ndim != 2 or not traces.size or traces.dtype.kind not in "iufO":
+    is_one_vector = is_pari(traces)
+    traces = as_numbers(traces)
+    traces = traces[None] if is_one_vector and traces.ndim == 1 else traces
+    if traces.ndim != 2 or not traces.size or traces.dtype.kind == "c":
         raise InputError(
             f"Expected numbers of shape (rows, primes), not {traces.dtype} of shape {traces.shape}."
         )
@@ -72,7 +92,7 @@ def checked_traces(traces: Any, place: Callable[[int], str] = "Row {}".format) -
         p = first_primes(column + 1)[-1]
         raise InputError(
             f"{place(row)}: a_{p} = {traces[row, column]}, but a trace at {p} is a whole number "
-            f"inside the Hasse bound of {bounds[column]}. Give unnormalised traces, one for each "
-            "prime from 2 on, the bad primes included."
+            f"inside the Hasse bound of {bounds[column]}. Give a curve's traces, of weight 2 "
+            "and unnormalised, one for each prime from 2 on, the bad primes included."
         )
     return whole

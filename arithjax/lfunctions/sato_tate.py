@@ -9,6 +9,7 @@ from jax.typing import DTypeLike
 
 from arithjax.errors import check_count
 from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.primes import first_primes
 
 _ROWS_PER_BATCH = 1024  # The random bits of a whole sample would take several times its memory.
 
@@ -31,7 +32,8 @@ def sato_tate_traces(
     >>> sato_tate_traces(jax.random.key(0), 4, 10).shape
     (4, 10)
     """
-    check_count("count", count, 0, 2**31 - 1)
+    count = check_count("count", count, 0, 2**31 - 1)
+    num_primes = len(first_primes(num_primes))
     radii = ELLIPTIC.radii(num_primes).astype(np.float32)
     bounds = ELLIPTIC.bounds(num_primes).astype(np.float32)
 

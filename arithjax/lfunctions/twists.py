@@ -7,9 +7,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax.typing import ArrayLike
 
-from arithjax.errors import InputError
-from arithjax.lfunctions.characters import character_values
-from arithjax.lfunctions.kind import ELLIPTIC, Array
+from arithjax.errors import InputError, check_count
+from arithjax.lfunctions.characters import MAX_CHARACTERS, character_values
+from arithjax.lfunctions.kind import ELLIPTIC, Array, as_numbers
 
 
 def twist(z: Array, chi: np.ndarray) -> Array:
@@ -40,8 +40,12 @@ def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = Fa
     >>> print(field[0, :, 0].round(3))  # R at p = 2, where the characters are 1 and −1
     [0.854 0.146]
     """
-    if not isinstance(traces, np.ndarray):  # Those reach the device faster as a jitted argument.
+    num_characters = check_count("num_characters", num_characters, 1, MAX_CHARACTERS)
+    if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(traces)):
         traces = jnp.asarray(traces)
+    else:
+        traces = as_numbers(traces)
+        traces = traces.astype(float) if traces.dtype == object else traces
     if traces.ndim == 0:
         raise InputError("twist_field needs traces of shape (..., primes), not a single number.")
     return _twist_field(traces, num_characters, normalised)

@@ -19,7 +19,8 @@ from arithjax.lfunctions.converse.identify import identify_traces
 from arithjax.readers import columns as names
 from arithjax.readers.cells import Cell, as_text
 from arithjax.readers.documents import read_sheet
-from arithjax.readers.layouts import Reading, fit_five_traces, flag_for, listed, readings
+from arithjax.readers.layouts import fit_five_traces, readings
+from arithjax.readers.reading import Reading, contents, flag_for, listed, place_of, title_at
 from arithjax.readers.sequences import traces_in, turned
 from arithjax.readers.sheets import Sheet, renamed
 from arithjax.readers.text import LineError, naming, read_text
@@ -84,7 +85,9 @@ def read_curve_file(source: str, wanted: Collection[str] = (), columns: str = ""
     with naming(source):
         try:
             is_array = source.lower().endswith(".npy")
-            sheet = _read_array(source) if is_array else read_sheet(read_text(source), wanted)
+            sheet = (
+                _read_array(source) if is_array else read_sheet(read_text(source), wanted, columns)
+            )
         except OSError as error:
             raise InputError(f"which cannot be opened: {error.strerror}.") from None
         found = _interpreted(sheet, wanted, columns)
@@ -114,7 +117,7 @@ def parse_one_curve(text: str) -> np.ndarray:
 
 
 def parse_curves(text: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
-    return _interpreted(read_sheet(text, wanted), wanted, columns)
+    return _interpreted(read_sheet(text, wanted, columns), wanted, columns)
 
 
 def _interpreted(sheet: Sheet, wanted: Collection[str], columns: str) -> CurveFile:
@@ -138,7 +141,7 @@ def _chosen(sheet: Sheet, candidates: list[Reading]) -> Reading:
     if len(possible) > 1:
         ways = (
             f"{flag_for(sheet, reading)} for {_MEANINGS[reading.meaning]} in "
-            f"{_place(sheet, reading)}"
+            f"{place_of(sheet, reading)}"
             for reading, _ in possible
         )
         raise InputError(f"which can be read in more than one way. Give {', or '.join(ways)}.")
@@ -154,9 +157,9 @@ def _are_modular(found: CurveFile) -> bool:
 
 def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
     sheet = sheet.below_header() if reading.has_header else sheet
-    words, notes = [f"from {_place(sheet, reading)}"], list(sheet.notes)
+    words, notes = [f"from {place_of(sheet, reading)}"], list(sheet.notes)
     if (label := _label_column(sheet, reading)) is not None:
-        words.append(f"labelled by {_title(sheet, label)}")
+        words.append(f"labelled by {title_at(sheet, label)}")
     if reading.is_down:
         sheet, reading = turned(sheet, reading, label)
         label = 0
@@ -182,7 +185,7 @@ def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
     others = _other_columns(sheet, reading, label, wanted)
     if kept := [title for title in others if label is None or title != sheet.titles[label]]:
         words.append(f"keeping {listed(kept)} as data")
-    summary = "; ".join([f"{_contents(values, reading)} {', '.join(words)}", *notes]) + "."
+    summary = "; ".join([f"{contents(values, reading)} {', '.join(words)}", *notes]) + "."
     return CurveFile(
         labels, values, reading.holds_curves, list(sheet.lines), others, singular, summary
     )
@@ -242,35 +245,6 @@ def _other_columns(
             :, i
         ].tolist()
     return others
-
-
-def _contents(values: np.ndarray, reading: Reading) -> str:
-    count, plural = f"{len(values):,}", "" if len(values) == 1 else "s"
-    if reading.holds_curves:
-        return f"{count} curve{plural}"
-    converted = ", converted from a_n," if reading.meaning == "an" else ""
-    return f"{count} row{plural} of {values.shape[1]:,} traces a_p{converted}"
-
-
-def _title(sheet: Sheet, column: int) -> str:
-    return sheet.titles[column][:30] or f"column {column + 1}"
-
-
-def _place(sheet: Sheet, reading: Reading) -> str:
-    """Where the values are, and for a curve's columns with no names, what each is taken for."""
-    titles = [sheet.titles[i] for i in reading.values]
-    first, last = reading.values[0] + 1, reading.values[-1] + 1
-    place = f"column {first}" if first == last else f"columns {first} to {last:,}"
-    if len(set(titles)) == len(titles) and all(titles):
-        place = f"the column{'s' if titles[1:] else ''} {listed(titles)}"
-    model = {2: "a4,a6", 5: "a1,a2,a3,a4,a6"}.get(len(titles))
-    if reading.holds_curves and model and ",".join(titles) not in names.MODELS:
-        place += f" as {model if reading.meaning == 'ainvs' else reading.meaning}"
-    if reading.is_down:
-        place += ", down the page"
-    return place + (
-        f" below line {sheet.lines[0]}" if reading.has_header and not sheet.notes else ""
-    )
 
 
 def _read_array(path: str) -> Sheet:

@@ -13,7 +13,6 @@ from arithjax.readers.columns import (
     KNOWN,
     NEWFORM_LABEL,
     WHOLE,
-    is_label,
     is_number,
     is_text,
     plain_name,
@@ -30,7 +29,13 @@ _RUNNING_ON = re.compile(r"\s*(?:[-+0-9, ]++(?<=[, ])\n)++[-+0-9, ]*[0-9]\s*")
 _ALLCURVES = ["label", "conductor", "ainvs", "rank", "torsion_order"]
 
 
-def read_sheet(source: str, wanted: Collection[str] = ()) -> Sheet:
+def read_sheet(source: str, wanted: Collection[str] = (), columns: str = "") -> Sheet:
+    """``columns`` replaces any titles, so the rows then stay as they are."""
+    sheet = _as_written(source, wanted)
+    return sheet if columns or any(sheet.titles) else _without_header(sheet)
+
+
+def _as_written(source: str, wanted: Collection[str]) -> Sheet:
     if _JSON.match(text := cleaned(source)):
         return _of_json(text)
     text = plain_notation(source)
@@ -45,11 +50,12 @@ def read_sheet(source: str, wanted: Collection[str] = ()) -> Sheet:
     sheet = table_in(cells.delimited_rows(text), source, wanted)
     if form := re.search(rf"Trace form for ({NEWFORM_LABEL.pattern})", source[:1000]):
         return sheet_of([(sheet.lines[0], [form[1], *sheet.cells.flat])], ["label", "an"])
-    return sheet if any(sheet.titles) else _without_header(sheet)
+    return sheet
 
 
 def _has_a_list_a_line(text: str) -> bool:
-    return bool(re.match(r"\s*\[[^\n]*\][ ;]*\n\s*\[", text))
+    first, _, rest = text.strip().partition("\n")
+    return bool(rest) and first.count("[") == first.count("]")
 
 
 def _runs_on(text: str) -> bool:
@@ -64,9 +70,7 @@ def _of_list(entries: Entries, source: str, titles: Collection[Cell] = ()) -> Sh
         entries = [(line, [[cell for _, cell in entries]]) for line, _ in entries[:1]]
     rows = ((line, cell if isinstance(cell, list) else [cell]) for line, cell in entries)
     sheet = sheet_of(rows, [str(title) for title in titles])._replace(is_bracketed=True)
-    if not any(sheet.titles):
-        sheet = sheet._replace(titles=noted_titles(source, sheet))
-    return sheet if any(sheet.titles) else _without_header(sheet)
+    return sheet if any(sheet.titles) else sheet._replace(titles=noted_titles(source, sheet))
 
 
 def _of_script(text: str, source: str) -> Sheet:
@@ -183,7 +187,7 @@ def _without_header(sheet: Sheet) -> Sheet:
         case [int(), str(letters), *rest] if len(rest) > 5 and is_text(letters):
             titles, rows = ["label", "conductor", "ap"], _aplist_rows(rows)
         case _ if sheet.cells.shape[1] > 1 and _has_mixed_rows(sheet):
-            titles, rows = [], ((line, _gathered(row)) for line, row in rows)
+            titles, rows = [], ((line, _gathered(line, row)) for line, row in rows)
         case _:
             return sheet
     return sheet_of(rows, titles)._replace(notes=sheet.notes, is_bracketed=True)
@@ -197,17 +201,24 @@ def _filled(sheet: Sheet) -> Rows:
 
 
 def _has_mixed_rows(sheet: Sheet) -> bool:
-    ends = (sheet.cells[:, 0], sheet.cells[:, -1])
-    return any(len(set(map(type, end))) > 1 for end in ends) or "" in ends[1].tolist()
+    """Whether they differ in length, or only some start with a label or end with a list."""
+    first, last = sheet.cells[:, 0].tolist(), sheet.cells[:, -1].tolist()
+    mixed = (end for end in (first, last) if len(set(map(type, end))) > 1)
+    return "" in last or any(len(set(map(is_number, end))) > 1 for end in mixed)
 
 
-def _gathered(row: list[Cell]) -> list[Cell]:
+def _gathered(line: int, row: list[Cell]) -> list[Cell]:
     """A label, which may be empty, and then the row's numbers as one list."""
-    has_label = len(row) > 1 and is_text(row[0])
-    label, rest = (row[0], row[1:]) if has_label else ("", row)
-    if rest and not any(isinstance(cell, list) for cell in rest) and len(rest) > 1:
-        return [label, label if is_label(label) and len(rest) < 5 else rest]
-    return [label, *rest]
+    label, rest = (row[0], row[1:]) if len(row) > 1 and is_text(row[0]) else ("", row)
+    if len(rest) < 2 or any(isinstance(cell, list) or "=" in str(cell) for cell in rest):
+        return [label, *rest]
+    if label and len(rest) < 5:
+        raise LineError(
+            line,
+            "the numbers after this label may be coefficients or other invariants. Put "
+            "coefficients in brackets, or add a header.",
+        )
+    return [label, rest]
 
 
 def _aplist_rows(rows: Rows) -> Iterator[tuple[int, list[Cell]]]:

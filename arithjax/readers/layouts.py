@@ -1,8 +1,6 @@
 """The ways in which a sheet can be read. Names decide where there are any, and else the cells."""
 
-import itertools
 from collections.abc import Collection
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,38 +9,18 @@ from arithjax.curves.traces import frobenius_traces
 from arithjax.errors import InputError
 from arithjax.lfunctions import hecke
 from arithjax.lfunctions.kind import ELLIPTIC
-from arithjax.primes import factorise, first_primes
+from arithjax.primes import first_primes
 from arithjax.readers import columns
 from arithjax.readers.cells import Cell
 from arithjax.readers.columns import CREMONA_LABEL, is_label, is_number, is_text, plain_name
 from arithjax.readers.equations import is_equation
+from arithjax.readers.reading import SAMPLED_ROWS, Reading, are_primes, flag_for, listed
 from arithjax.readers.sheets import Sheet
 from arithjax.readers.values import numbers_in
 
 LEAST_TRACES = 6  # Without a name, fewer numbers than this are no traces.
 _TRACE_LETTERS = ("", "a", "ap", "p")
 _TORSION_PAIRS = ([2, 2], [2, 4], [2, 6], [2, 8])
-_SAMPLED = 100
-
-
-class Reading(NamedTuple):
-    """The columns at ``values`` hold what ``meaning`` names, in the words of ``--columns``.
-
-    Attributes:
-        is_down: whether each curve's traces run down the page.
-        index: the column that then gives each row's p or n, if there is one.
-        has_header: whether the sheet's first row is a header after all.
-    """
-
-    meaning: str
-    values: list[int]
-    is_down: bool = False
-    index: int | None = None
-    has_header: bool = False
-
-    @property
-    def holds_curves(self) -> bool:
-        return self.meaning not in ("ap", "an")
 
 
 def readings(sheet: Sheet, wanted: Collection[str] = ()) -> list[Reading]:
@@ -68,31 +46,6 @@ def readings(sheet: Sheet, wanted: Collection[str] = ()) -> list[Reading]:
         "as in a1,a2,a3,a4,a6 or a4,a6 or ainvs or a_2,a_3,a_5, in the header or with "
         f"{flag_for(sheet, guess) if could else '--columns'}."
     )
-
-
-def listed(titles: list[str]) -> str:
-    shown = [title[:30] or "(no name)" for title in titles]
-    return ", ".join(shown if len(shown) <= 8 else [*shown[:3], "…", shown[-1]])
-
-
-def flag_for(sheet: Sheet, reading: Reading) -> str:
-    """The flag that chooses this reading."""
-    first = sheet.cells[0].tolist()
-    names = [plain_name(title) or "other" for title in sheet.titles]
-    names = [name if name in columns.KNOWN or any(sheet.titles) else "other" for name in names]
-    if not sheet.titles[0]:
-        names[0] = "label" if is_text(first[0]) else "index"
-    words = reading.meaning.split(",")
-    for i, word in zip(reading.values, itertools.cycle(words)):
-        names[i] = word
-    if reading.index is not None:
-        names[reading.index] = "p" if _are_primes(sheet, reading.index) else "n"
-    short = [name for name, _ in itertools.groupby(names)]
-    is_clear = sum(name in ("ainvs", "ap", "an", "other") for name in short) == 1
-    if reading.meaning == "ainvs" and is_label(first[reading.values[0]]):
-        short[short.index("ainvs")], is_clear = "label", "other" in short
-    header = ["header"] if reading.has_header else []
-    return f"--columns {','.join(header + (short if is_clear else names))}"
 
 
 def _named_curves(sheet: Sheet, names: list[str]) -> list[Reading]:
@@ -130,7 +83,7 @@ def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Rea
     if index is None and "n" in names and _counts(sheet, names.index("n")):
         index = names.index("n")
     if index is None and any(names) and len(sheet.lines) >= LEAST_TRACES:
-        index = next((i for i in range(min(len(names), 3)) if _are_primes(sheet, i)), None)
+        index = next((i for i in range(min(len(names), 3)) if are_primes(sheet, i)), None)
     for meaning in ("ap", "an", "traces"):
         positions = [i for i, name in enumerate(names) if columns.WHOLE.get(name) == meaning]
         if positions and (len(positions) == 1 or is_number(first[positions[0]])):
@@ -216,7 +169,7 @@ def _numbers(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> lis
     if has_no_header and first == [0, 1] and count > 1:
         below = _numbers(sheet.below_header()._replace(titles=["0", "1"]), positions, [])
         across += [reading._replace(has_header=True) for reading in below]
-    if count >= 3 and _are_primes(sheet, positions[0]):
+    if count >= 3 and are_primes(sheet, positions[0]):
         down = [Reading("ap", rest, True, positions[0])]
         if count < LEAST_TRACES:
             return across if sheet.is_bracketed else down + across
@@ -239,7 +192,7 @@ def _across(sheet: Sheet, positions: list[int]) -> list[Reading]:
     """Five or two numbers are a curve, unless several rows look more like five traces."""
     if len(positions) >= LEAST_TRACES:
         return _by_values(sheet, Reading("ap", positions))
-    rows = sheet.cells[:_SAMPLED, positions].tolist()
+    rows = sheet.cells[:SAMPLED_ROWS, positions].tolist()
     are_odd = len(positions) == 5 and 2 * sum(map(_is_reduced, rows)) < len(rows)
     may_be_traces = are_odd and len(rows) >= 3 and not sheet.is_bracketed
     return [Reading("ainvs", positions), *([Reading("ap", positions)] if may_be_traces else [])]
@@ -264,7 +217,7 @@ def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -
         return across
     if len(numbers) < LEAST_TRACES:
         return by_label
-    traces = frobenius_traces([known[label]], min(len(numbers), _SAMPLED))[0].tolist()
+    traces = frobenius_traces([known[label]], min(len(numbers), SAMPLED_ROWS))[0].tolist()
     agreeing = sum(a == b for a, b in zip(traces, numbers, strict=False))
     return across if 2 * agreeing > len(traces) else across + by_label
 
@@ -272,18 +225,14 @@ def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -
 def _by_values(sheet: Sheet, reading: Reading) -> list[Reading]:
     """As a_n if the first curve's numbers are multiplicative, and else as a_p."""
     as_traces, as_coefficients = (reading._replace(meaning=name) for name in ("ap", "an"))
-    if reading.index is not None and _are_primes(sheet, reading.index):
+    if reading.index is not None and are_primes(sheet, reading.index):
         return [as_traces]
-    if any(
-        columns.NEWFORM_LABEL.fullmatch(cell) for cell in sheet.cells[0] if isinstance(cell, str)
-    ):
-        if reading.meaning == "traces":  # The LMFDB's word for the a_n of a newform.
-            return [as_coefficients]
-    cells = (
-        sheet.cells[:, reading.values[:1]].T if reading.is_down else sheet.cells[:1, reading.values]
-    )
+    texts = (cell for cell in sheet.cells[0] if isinstance(cell, str))
+    if reading.meaning == "traces" and any(map(columns.NEWFORM_LABEL.fullmatch, texts)):
+        return [as_coefficients]  # That is the LMFDB's word for the a_n of a newform.
+    cells = sheet.cells[:, reading.values[0]] if reading.is_down else sheet.cells[0, reading.values]
     try:
-        terms = numbers_in(cells, sheet.lines)[0]
+        terms = numbers_in(cells[None], sheet.lines[:1])[0]
     except InputError:  # It is named when the cells are read.
         return [as_traces]
     if not hecke.look_like_coefficients(terms):
@@ -293,7 +242,7 @@ def _by_values(sheet: Sheet, reading: Reading) -> list[Reading]:
 
 
 def fit_five_traces(models: np.ndarray) -> bool:
-    return bool((abs(models[:_SAMPLED]) <= ELLIPTIC.bounds(5)).all())
+    return bool((abs(models[:SAMPLED_ROWS]) <= ELLIPTIC.bounds(5)).all())
 
 
 def _is_reduced(model: list[Cell]) -> bool:
@@ -307,11 +256,3 @@ def _count_up(numbers: list[int]) -> bool:
 
 def _counts(sheet: Sheet, position: int) -> bool:
     return _count_up(sheet.cells[:, position].tolist())
-
-
-def _are_primes(sheet: Sheet, position: int) -> bool:
-    """Whether the column starts with small primes in order. A gap is named when it is read."""
-    top = sheet.cells[:_SAMPLED, position].tolist()
-    if not all(isinstance(n, int) and 1 < n < 1000 for n in top) or top[0] > 5:
-        return False
-    return all(factorise(n) == {n: 1} for n in top) and top == sorted(set(top))

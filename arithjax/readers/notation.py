@@ -12,6 +12,10 @@ def _bracketed(match: re.Match[str]) -> str:
     return f"[{match[1]}]" if "," in match[1] else match[0]
 
 
+def _matrix(match: re.Match[str]) -> str:
+    return f"[[{match[1].replace(';', '],[')}]]"
+
+
 def _quoted(match: re.Match[str]) -> str:
     return f'{match[1] or ""} "{match[2]}"'
 
@@ -27,6 +31,7 @@ _RULES = [
     ("[*", r"\[\*", "["),
     ("*]", r"\*\]", "]"),
     ("{[", r"\{(?=\[)|(?<=\])\}", ""),
+    (";", r"\[([-+0-9/\s]++,[-+0-9/\s,]++;[-+0-9/\s,;]++)\]", _matrix),  # GP's matrix.
     ("]~", r"\]~", "]"),
     ("np.int", r"np\.int[0-9]+\((-?[0-9]+)\)", r"\1"),
     ("([", rf"{_CONSTRUCTOR}\((\[[^()]*\])(?:, *dtype=\w+)?\)", r"\1"),

@@ -11,7 +11,7 @@ from arithjax.lfunctions.kind import checked_traces
 from arithjax.primes import first_primes
 from arithjax.readers.cells import as_text
 from arithjax.readers.columns import NEWFORM_LABEL, is_label
-from arithjax.readers.layouts import Reading
+from arithjax.readers.reading import Reading
 from arithjax.readers.sheets import Sheet, sheet_of
 from arithjax.readers.text import LineError
 from arithjax.readers.values import numbers_in
@@ -40,7 +40,7 @@ def turned(sheet: Sheet, reading: Reading, label: int | None) -> tuple[Sheet, Re
             is_name = is_label(title) or sheet.titles.count(title) == 1 < len(reading.values)
             own = " ".join(filter(None, [name, title if is_name else ""]))
             curves.append((lines[0], [own, column, *others]))
-    titles = ["label", reading.meaning, *(sheet.titles[i] for i in kept)]
+    titles = ["label", reading.meaning, *(sheet.titles[i] or f"column {i + 1}" for i in kept)]
     return sheet_of(curves, titles), Reading(reading.meaning, [1])
 
 

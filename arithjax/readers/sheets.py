@@ -82,26 +82,42 @@ def table_in(rows: Rows, source: str, wanted: Collection[str]) -> Sheet:
     top = list(itertools.islice(rows, _MOST_TITLES))
     start = _first_data([cells for _, cells in top], wanted)
     above, top = top[:start], top[start:]
-    header: list[Cell] = []
-    notes = []
-    if above and (not top or _heads(above[-1][1], top[0][1], wanted)):
-        line, header = above.pop()
+    first = top[0][1] if top else []
+    if any(is_equation(str(cell)) for cell in first):
+        _require_no_equation(above)
+    line, header = above.pop() if above and _heads(above[-1][1], first, wanted) else (0, [])
+    notes = [f"line {above[0][0]} is a title"] if above else []
+    notes = [f"lines {above[0][0]} to {above[-1][0]} are titles"] if above[1:] else notes
+    if header:
         notes.append(f"line {line} is the header")
-        # R and pandas may print no title for the index.
-        if len(top) > 1 and all(len(cells) == len(header) + 1 for _, cells in top):
-            header = ["", *header] if len({str(c[0]) for _, c in top}) == len(top) else header
-    if above:
-        notes.insert(0, f"line {above[0][0]} is a title{', with more below' if above[1:] else ''}")
-    for line, cells in above:
-        if top and "=" in str(cells) and any(is_equation(str(cell)) for cell in top[0][1]):
-            raise LineError(line, "this equation has letters other than x and y. Correct it.")
-    model = header if header and not (top and not is_text(top[0][1][0])) else None
-    hashed = _hashed_rows(source, model or (top[0][1] if top and is_text(top[0][1][0]) else []))
-    hashed = [row for row in hashed if not header or row[0] > line]
-    data = itertools.chain(top, rows)
-    sheet = sheet_of(_under(header, sorted([*data, *hashed]) if hashed else data), (), len(header))
+        header = ["", *header] if _lacks_index(header, [cells for _, cells in top]) else header
+    data: Rows = itertools.chain(top, rows)
+    if not first or is_text(first[0]):
+        hashed = [row for row in _hashed_rows(source, len(header or first)) if row[0] > line]
+        data = sorted([*data, *hashed]) if hashed else data
+    sheet = sheet_of(_under(header, data), (), len(header))
     titles = [title_of(cell) for cell in header] or noted_titles(source, sheet)
     return _without_empty_columns(sheet._replace(titles=titles, notes=tuple(notes)))
+
+
+def _require_no_equation(titles: Rows) -> None:
+    """A mistyped first equation must not pass for a title."""
+    for line, cells in titles:
+        if re.search(r"y.*=|=.*y\W", str(cells)) and "HYPERLINK" not in str(cells):
+            problem = (
+                "this equation has letters other than x and y. Correct it, or put # before it."
+            )
+            raise LineError(line, problem)
+
+
+def _lacks_index(header: list[Cell], rows: list[list[Cell]]) -> bool:
+    """R and pandas may print no title for the index, which counts the rows or has their labels."""
+    index = [row[0] for row in rows]
+    is_index = all(map(is_text, index)) or index in (
+        [*range(len(rows))],
+        [*range(1, len(rows) + 1)],
+    )
+    return {len(row) for row in rows} == {len(header) + 1} and is_index
 
 
 def _under(header: list[Cell], rows: Rows) -> Rows:
@@ -139,7 +155,7 @@ def _heads(row: list[Cell], below: list[Cell], wanted: Collection[str]) -> bool:
     surplus = len(row) - len(below)
     names = {plain_name(cell) for cell in row} & {*KNOWN, *map(plain_name, wanted)}
     lacks_index = surplus == -1 and len(row) > 1 and (bool(names) or _is_numbering(row))
-    return surplus == 0 or lacks_index or (surplus > 0 and bool(names) and len(below) > 1)
+    return surplus == 0 or lacks_index or (surplus > 0 and bool(names) and len(below) != 1)
 
 
 def _is_data(cells: list[Cell]) -> bool:
@@ -174,16 +190,16 @@ def _cells_of(line: str) -> list[Cell]:
         return []
 
 
-def _hashed_rows(source: str, model: list[Cell]) -> list[tuple[int, list[Cell]]]:
+def _hashed_rows(source: str, width: int) -> list[tuple[int, list[Cell]]]:
     """Rows labelled #1, #2, … are no comments, in a table whose rows start with a label."""
-    if len(model) < 2 or "#" not in source:
+    if width < 2 or "#" not in source:
         return []
     rows, line, position = [], 1, 0
     for match in _HASHED_ROW.finditer(source):
         line, position = line + source.count("\n", position, match.start()), match.start()
         cells = _cells_of(match[0])
         has_values = any(is_number(cell) or isinstance(cell, list) for cell in cells[1:])
-        if len(cells) != len(model) or not has_values:
+        if len(cells) != width or not has_values:
             continue
         if (name := str(cells[0])[1:]).isdigit() or match[0].startswith('"'):
             rows.append((line, cells))

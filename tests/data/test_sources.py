@@ -121,3 +121,21 @@ def test_allcurves_has_its_own_columns(tmp_path):
 def test_a_wrong_source_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         load(data)
+
+
+def test_a_config_names_a_files_columns_after_its_path(tmp_path):
+    (tmp_path / "file").write_text("-1,0,0\n1,1,1\n")
+    with pytest.raises(InputError, match="file:columns=NAMES"):
+        load(str(tmp_path / "file"))
+    found = load(f"{tmp_path / 'file'}:columns=a4,a6,rank", wanted=("rank",))
+    assert (found["ainvs"][:, 3].tolist(), found["rank"].tolist()) == ([-1, 1], [0, 1])
+
+
+def test_has_cm_may_be_written_as_yes_or_no(tmp_path):
+    def without_cm(text):
+        (tmp_path / "file").write_text(text)
+        return load_curves(Selection(str(tmp_path / "file"), 5, False, False, 1.0, 0, ()))
+
+    assert without_cm("name,a4,a6,Has CM\nE,-1,0,Yes\nF,1,1,no").names.tolist() == ["F"]
+    with pytest.raises(InputError, match="line 2: has_cm is 'maybe'"):
+        without_cm("a4,a6,has_cm\n-1,0,maybe\n1,1,no")

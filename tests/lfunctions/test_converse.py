@@ -9,10 +9,11 @@ from arithjax import (
     cremona_curves,
     first_primes,
     frobenius_traces,
+    identify_curves,
     identify_traces,
     sato_tate_traces,
 )
-from arithjax.lfunctions.converse import identify
+from arithjax.lfunctions.converse import identify, verdicts
 
 
 def summary(found):
@@ -39,7 +40,7 @@ def test_real_curves_get_their_conductor_sign_rank_and_class(classes):
 
 
 def test_the_verdict_never_opens_the_tables(classes, monkeypatch):
-    monkeypatch.setattr(identify, "classes_by_conductor", None)
+    monkeypatch.setattr(verdicts, "classes_by_conductor", None)
     assert identify_traces(classes[1][:1], labels=False)[0].conductor == 11
 
 
@@ -101,10 +102,35 @@ def test_too_few_primes_leave_it_undecided_and_say_how_many_decide():
     assert identify_traces(frobenius_traces(model, needed), 10_000)[0].label == "5077a"
 
 
-def test_a_late_difference_from_the_class_is_reported(classes):
+def test_a_late_difference_from_the_class_is_a_near_match(classes, monkeypatch):
     traces = classes[1][:1].copy()
     traces[0, -1] += 1
-    assert "At p = 541 they differ" in identify_traces(traces)[0].note
+    for most_primes in (100, 25):  # Traces that the equation never reads are compared too.
+        monkeypatch.setattr(identify, "MAX_PRIMES", most_primes)
+        (found,) = identify_traces(traces)
+        assert (found.verdict, found.label) == ("near_match", "11a")
+        assert found.corrections == {"541": classes[1][0, -1]}
+
+
+def test_an_equation_gets_as_many_primes_as_its_conductor_needs(gp):
+    models = [[0, -1, 0, -10, -101], [0, 0, 8, -16, 0], [0, 0, 0, -21, 43]]
+    for model, found in zip(models, identify_curves(models), strict=True):
+        curve = gp.ellinit(model)
+        truth = curve.ellglobalred()[0], curve.ellrootno(), curve.ellanalyticrank()[0]
+        assert summary(found) == ("modular", *truth)
+
+
+def test_an_equation_out_of_reach_is_undecided():
+    far, hard = identify_curves([[0, 0, 0, -10012, 346900], [0, 0, 0, 10**40 + 121, 10**70 + 33]])
+    assert summary(far) == ("undecided", 382623908456, -1, None) and "the limit" in far.note
+    assert summary(hard) == ("undecided", None, None, None)
+    assert identify_curves([[0, 0, 1, -1, 0]], 36)[0].verdict == "undecided"
+
+
+def test_a_wrong_conductor_or_sign_from_pari_would_be_noticed(monkeypatch):
+    wrong = np.array([37, 43], object), np.array([1, -1])
+    monkeypatch.setattr(identify, "conductors_and_root_numbers", lambda *_: wrong)
+    assert {found.verdict for found in identify_curves([[0, 0, 1, -1, 0]] * 2)} == {"undecided"}
 
 
 def test_a_trace_outside_the_hasse_bound_is_named():

@@ -51,6 +51,7 @@ def add(command: Command) -> None:
     means.add_argument(
         "--ranks", nargs="+", type=int, help="default: all, or 0 1 for cremona by rank"
     )
+    add_columns(means)
     means.add_argument("--group-by", metavar="COLUMN", help="default: rank, or else root_number")
     means.add_argument("--against", choices=("p", "p/N"), default="p", help="default: p")
     means.add_argument("--bins", type=int, default=100, metavar="N", help="default: 100")

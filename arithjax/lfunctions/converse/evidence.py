@@ -10,7 +10,6 @@ from arithjax.lfunctions.characters import primitive_characters
 from arithjax.lfunctions.converse.grid import STEP, Grid, interpolate
 
 _STRIDE = 4  # Grid steps between tested points. A choice: fewer test more points, more slowly.
-_MARGIN = 8  # Grid points past the last one used. The interpolation reads 6 ahead.
 _NUM_CHARACTERS = 38  # All primitive ones up to modulus 13, the trivial one first.
 # The least decay (see grid.py) at a twist's centre. With 100 primes the tolerance is 0.002 at 12,
 # and 0.13 at 8, against a typical peak of 0.4 for h. So a lower value adds twists that test little.
@@ -88,8 +87,7 @@ def _twist_holds(
     chi = values[np.arange(1, coefficients.shape[1] + 1) % len(values)]
     centres = grid.centre(conductors * len(values) ** 2)
     offsets = np.arange(0, int(centres.max()), _STRIDE)
-    weights = grid.weights[: 2 * int(centres.max()) + _MARGIN].T
-    real, imaginary = ((coefficients * part) @ weights for part in (chi.real, chi.imag))
+    real, imaginary = (grid.h(coefficients * part) for part in (chi.real, chi.imag))
     left, right = _both_sides(real + 1j * imaginary, centres, offsets)
     residuals = abs(left - root_numbers[:, None] * right.conj())
     return (residuals <= grid.tolerance(centres[:, None] - offsets)).all(1)

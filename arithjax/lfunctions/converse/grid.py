@@ -24,6 +24,9 @@ _DECAY_TO_DECIDE = 28
 # The error of rounding and interpolation, relative to 1 plus the sum of Deligne's bounds on the
 # terms. Midway between grid points, the largest on 1,037 curves with 100 primes is 7·10⁻¹⁴.
 _ROUNDING = 1e-13
+# Rows of larger y have fewer non-zero weights. The number of bands is a choice that affects only
+# speed: more of them skip more zeros, but make smaller matrix products.
+_BANDS = 6
 _STENCIL = np.arange(-5, 7)
 _LAGRANGE = np.linalg.inv(np.vander(_STENCIL - 0.5, increasing=True))
 
@@ -32,8 +35,16 @@ class Grid(NamedTuple):
     """A position counts steps in u from the first point."""
 
     ys: np.ndarray
-    weights: np.ndarray  # (points, terms): h = weights @ a
+    bands: list[np.ndarray]  # The weights (points, terms) of h, each without its trailing zeros.
     errors: np.ndarray  # A bound on the error of h for a true newform.
+
+    @property
+    def terms(self) -> int:
+        return self.bands[0].shape[1]
+
+    def h(self, coefficients: np.ndarray) -> np.ndarray:
+        """At every point, from a_n as (rows, terms)."""
+        return _weighted(self.bands, coefficients.astype(float, copy=False))
 
     def centre(self, conductor: np.ndarray) -> np.ndarray:
         return np.log(2 * np.pi / np.sqrt(conductor) / self.ys[0]) / STEP
@@ -54,16 +65,25 @@ class Grid(NamedTuple):
 def make_grid(num_primes: int) -> Grid:
     terms = num_terms(num_primes)
     ys = np.exp(np.arange(math.log(_SMALLEST_DECAY / terms), math.log(_LARGEST_Y) + STEP, STEP))
-    decays = np.outer(ys, np.arange(1, terms + 1))
-    weights = (
-        np.exp(-decays, where=decays < _LARGEST_DECAY, out=np.zeros_like(decays)) * ys[:, None]
-    )
+    bands = [_weights(part, terms) for part in np.array_split(ys, _BANDS)]
     end = _TAIL_REACH * terms
     # Deligne's bound is |a_n| ≤ d(n)·√n.
     bounds = _divisor_counts(end) * np.sqrt(np.arange(end))
     starts = terms + np.unique(np.geomspace(1, end - terms - 1, _TAIL_BLOCKS).astype(int))
     tails = ys * (np.exp(-np.outer(ys, starts)) @ np.add.reduceat(bounds, starts))
-    return Grid(ys, weights, tails + _ROUNDING * (1 + weights @ bounds[1 : terms + 1]))
+    return Grid(ys, bands, tails + _ROUNDING * (1 + _weighted(bands, bounds[None, 1:])[0]))
+
+
+def _weights(ys: np.ndarray, terms: int) -> np.ndarray:
+    weights = np.zeros((len(ys), min(terms, int(_LARGEST_DECAY / ys[0]))))
+    for row, y in zip(weights, ys, strict=True):
+        kept = row[: int(_LARGEST_DECAY / y)]
+        kept[:] = y * np.exp(-y * np.arange(1, len(kept) + 1))
+    return weights
+
+
+def _weighted(bands: list[np.ndarray], coefficients: np.ndarray) -> np.ndarray:
+    return np.hstack([coefficients[:, : band.shape[1]] @ band.T for band in bands])
 
 
 def decidable_conductor(num_primes: int) -> int:

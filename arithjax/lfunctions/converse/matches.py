@@ -10,6 +10,7 @@ from arithjax.lfunctions.converse import scan
 from arithjax.lfunctions.converse.evidence import examine
 from arithjax.lfunctions.converse.grid import Grid, make_grid
 from arithjax.lfunctions.converse.hypotheses import Hypotheses, is_admissible, list_hypotheses
+from arithjax.lfunctions.dirichlet_series import dirichlet_coefficients
 from arithjax.primes import first_primes
 
 # These count a_n over hypotheses, and are choices. The first and last trade memory against the
@@ -17,6 +18,8 @@ from arithjax.primes import first_primes
 _TERMS_PER_CALL = 2**21
 _TERMS_PER_ROW = 10**8
 _TERMS_PER_CHUNK = 2**22
+
+_coefficients = jax.jit(dirichlet_coefficients)
 
 
 class Match(NamedTuple):
@@ -38,10 +41,10 @@ def find_matches(traces: np.ndarray, bound: int) -> tuple[list[list[Match]], np.
     grid = make_grid(traces.shape[1])
     centres = scan.half_steps(grid, bound)
     with jax.enable_x64():
-        tables = jax.device_put((scan.weight_bands(grid), grid.errors), jax.local_devices()[0])
+        tables = jax.device_put((grid.bands, grid.errors), jax.local_devices()[0])
         started = (
             (block, count, scan.coarse_pass(traces[block.rows], block.is_bad, *tables, centres))
-            for block, count in _blocks(traces, bounds, grid.weights.shape[1])
+            for block, count in _blocks(traces, bounds, grid.terms)
         )
         # Looking one ahead lets XLA scan the next block while NumPy finishes this one.
         following = next(started, None)
@@ -57,6 +60,20 @@ def find_matches(traces: np.ndarray, bound: int) -> tuple[list[list[Match]], np.
             for row, match in _confirm(grid, traces, block, coefficients, h, survivors):
                 matches[row].append(match)
     return matches, bounds
+
+
+def matches_at(traces: np.ndarray, conductors: np.ndarray, signs: np.ndarray) -> dict[int, Match]:
+    """The rows that satisfy the equation of their own known conductor and sign."""
+    grid, primes = make_grid(traces.shape[1]), first_primes(traces.shape[1])
+    size = min(1 << (len(traces) - 1).bit_length(), max(_TERMS_PER_CALL // grid.terms, 1))
+    matches = {}
+    for start in range(0, len(traces), size):
+        rows = np.arange(start, start + size) % len(traces)  # One size is compiled once.
+        is_bad = conductors[rows] % primes[:, None] == 0
+        a = np.asarray(_coefficients(traces[rows].T, is_bad)).T
+        found = _holding(grid, a, grid.h(a), conductors[rows], signs[rows], primes)
+        matches.update({int(rows[i]): match for i, match in found})
+    return matches
 
 
 def _blocks(traces: np.ndarray, bounds: np.ndarray, terms: int) -> Iterator[tuple[Hypotheses, int]]:
@@ -87,12 +104,25 @@ def _confirm(
     if not len(kept):
         return
     chosen, conductors, signs = survivors.hypotheses[kept], conductors[kept], survivors.signs[kept]
-    found = examine(grid, coefficients[chosen], h[chosen], conductors, signs)
+    for i, match in _holding(grid, coefficients[chosen], h[chosen], conductors, signs, primes):
+        yield int(own.rows[kept[i]]), match
+
+
+def _holding(
+    grid: Grid,
+    coefficients: np.ndarray,
+    h: np.ndarray,
+    conductors: np.ndarray,
+    signs: np.ndarray,
+    primes: np.ndarray,
+) -> Iterator[tuple[int, Match]]:
+    """Each candidate that passes the full test, with its position."""
+    found = examine(grid, coefficients, h, conductors, signs)
     checked = np.append(0, primes)[primes.searchsorted(found.reaches)]
     for i in np.flatnonzero(found.holds).tolist():
         has_rank = found.ranks[i] >= 0
         yield (
-            int(own.rows[kept[i]]),
+            i,
             Match(
                 int(conductors[i]),
                 int(signs[i]),

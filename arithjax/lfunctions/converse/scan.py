@@ -24,9 +24,6 @@ MIN_CONDUCTOR = 11  # No elliptic curve over Q has a smaller one.
 _OFFSETS = np.array([3, 8, 15, 24, 36, 52])
 _SIGNS = np.array([1, -1])
 _PARTS = 4  # Each round cuts a range into this many. A choice: more means fewer but larger rounds.
-# Rows of larger y have fewer non-zero weights. The number of bands is a choice that affects only
-# speed: more of them skip more zeros, but make smaller matrix products.
-_BANDS = 6
 _GROUP = 128  # Hypotheses whose arrays stay in the processor's cache.
 # Moving a true centre by δ changes the residual by about 2δ·|h′|, and δ is at most half the range.
 # So a margin of 1 would do if h′ were known, but it is estimated from differences on the grid. Of
@@ -66,11 +63,6 @@ def coarse_pass(
     groups = tuple(x.reshape(-1, size, x.shape[1]) for x in (traces, is_bad))
     *series, is_possible = jax.lax.map(lambda x: _scan(x[0], x[1], bands, errors, centres), groups)
     return *(x.mT.reshape(len(traces), -1) for x in series), is_possible
-
-
-def weight_bands(grid: Grid) -> list[np.ndarray]:
-    """The weights in bands of rows, each without its trailing zeros."""
-    return [band[:, : np.count_nonzero(band[0])] for band in np.array_split(grid.weights, _BANDS)]
 
 
 def _scan(

@@ -1,0 +1,83 @@
+"""A verdict on a row of traces, and its comparison with Cremona's tables."""
+
+import collections
+import dataclasses
+import itertools
+from typing import Literal
+
+import numpy as np
+
+from arithjax.curves.cremona import MAX_CONDUCTOR, classes_by_conductor
+from arithjax.curves.traces import frobenius_traces
+from arithjax.lfunctions.converse.matches import Match
+from arithjax.primes import first_primes
+from arithjax.records import Record
+
+MAX_LISTED = 10  # Conductors or corrections named in a note.
+
+
+@dataclasses.dataclass(frozen=True)
+class TraceIdentification(Record):
+    """What one row of traces is. A match is numerical agreement, not a proof.
+
+    Attributes:
+        label: the Cremona class with this conductor and these traces, if the tables reach it.
+        max_conductor: the bound up to which every conductor was tested. For a curve that was
+            given by its equation, this is its conductor.
+        leading_coefficient: L⁽ʳ⁾(1)/r! at the analytic rank r.
+        checked_up_to_prime: a wrong trace at any prime up to this would have been noticed.
+        twists_checked: the Conrey labels of the characters whose twisted equation holds too.
+        corrections: in a near match, the class's trace at each prime where the row differs.
+    """
+
+    verdict: Literal["modular", "near_match", "no_match_within_bound", "undecided", "singular"]
+    conductor: int | None = None
+    root_number: int | None = None
+    analytic_rank: int | None = None
+    label: str | None = None
+    max_conductor: int = 0
+    leading_coefficient: float | None = None
+    residual: float | None = None
+    checked_up_to_prime: int | None = None
+    twists_checked: list[str] = dataclasses.field(default_factory=list)
+    note: str = ""
+    corrections: dict[str, int] = dataclasses.field(default_factory=dict)
+
+
+def modular(match: Match, bound: int) -> TraceIdentification:
+    note = f"The traces were checked up to p = {match.checked_up_to_prime:,}."
+    return TraceIdentification("modular", max_conductor=bound, note=note, **match._asdict())
+
+
+def with_labels(
+    results: list[TraceIdentification], traces: np.ndarray
+) -> list[TraceIdentification]:
+    """Each match is compared, at every given prime, with the classes of its conductor."""
+    classes = classes_by_conductor({result.conductor for result in results if result.conductor})
+    known, primes = frobenius_traces(classes.ainvs, traces.shape[1]), first_primes(traces.shape[1])
+    members = collections.defaultdict(list)
+    for index, conductor in enumerate(classes.conductors.tolist()):
+        members[conductor].append(index)
+
+    def labelled(result: TraceIdentification, row: np.ndarray) -> TraceIdentification:
+        if not result.conductor or result.conductor > MAX_CONDUCTOR:
+            return result
+        indices = members[result.conductor]
+        first_differences = np.where(known[indices] != row, primes, primes[-1] + 1).min(1)
+        if first_differences.max(initial=0) <= (result.checked_up_to_prime or 0):
+            note = f"Conductor {result.conductor:,} fits, but none of its curves. Give more primes."
+            return TraceIdentification("undecided", max_conductor=result.max_conductor, note=note)
+        best = indices[first_differences.argmax()]
+        result = dataclasses.replace(result, label=str(classes.isogeny_classes[best]))
+        wrong = np.flatnonzero(known[best] != row)
+        corrections = {str(primes[i]): int(known[best, i]) for i in wrong}
+        return _near_match(result, corrections) if corrections else result
+
+    return [labelled(result, row) for result, row in zip(results, traces, strict=True)]
+
+
+def _near_match(result: TraceIdentification, corrections: dict[str, int]) -> TraceIdentification:
+    listed = [f"a_{p} = {a}" for p, a in itertools.islice(corrections.items(), MAX_LISTED)]
+    more = f", and {spare:,} more" if (spare := len(corrections) - len(listed)) else ""
+    note = f"The traces differ from those of {result.label}, which has {', '.join(listed)}{more}."
+    return dataclasses.replace(result, verdict="near_match", corrections=corrections, note=note)
