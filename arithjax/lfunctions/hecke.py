@@ -42,7 +42,7 @@ def implied_coefficients(a: np.ndarray) -> np.ndarray:
 def look_like_coefficients(terms: np.ndarray) -> bool:
     """Whether one row is a_n, perhaps with an error or of another weight."""
     a = from_first_term(terms[None, :1000]).astype(object)
-    if a[0, 0] != 1 or a.shape[1] < 6:
+    if a[0, 0] != 1 or a.shape[1] < 6 or abs(a).max() <= 1:  # 1, 1, 1, … obeys every relation.
         return False
     holds = implied_coefficients(a)[0] == a[0]
     is_composite = [any(n % d == 0 for d in range(2, n)) for n in range(1, len(holds) + 1)]

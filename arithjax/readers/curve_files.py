@@ -192,7 +192,7 @@ def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
 
 
 def _about_singular(sheet: Sheet, is_singular: np.ndarray) -> str:
-    line, more = sheet.lines[is_singular.argmax()], is_singular.sum() - 1
+    line, more = sheet.lines[int(is_singular.argmax())], is_singular.sum() - 1
     if is_singular.all():
         raise LineError(
             line,
@@ -205,13 +205,13 @@ def _about_singular(sheet: Sheet, is_singular: np.ndarray) -> str:
 
 def _label_column(sheet: Sheet, reading: Reading) -> int | None:
     """One that is named so, or that holds the tables' labels, or else the first if it is spare."""
-    first, used = sheet.cells[0].tolist(), {*reading.values, reading.index}
+    first, used = sheet.cells[0].tolist(), {*reading.values, reading.index_at}
     spare = {i: names.plain_name(t) for i, t in enumerate(sheet.titles) if i not in used}
     named = [i for label in names.LABELS for i, name in spare.items() if name == label]
     found = [*named, *(i for i in spare if names.is_label(first[i]))]
     if reading.is_down:  # There a label parts the rows of several curves.
         texts = [i for i in found if names.is_text(first[i]) or names.is_label(first[i])]
-        index = [] if reading.index is None else sheet.cells[:, reading.index].tolist()
+        index = [] if reading.index_at is None else sheet.cells[:, reading.index_at].tolist()
         has_repeats = len(set(map(str, index))) < len(index)
         return next(iter([*found, *spare] if has_repeats else texts), None)
     if names.is_label(first[reading.values[0]]):

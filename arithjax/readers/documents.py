@@ -94,8 +94,7 @@ def _of_script(text: str, source: str) -> Sheet:
     values = [(name, [cell for _, cell in entries]) for name, _, entries in lists]
     if any(plain_name(name) in KNOWN for name, _ in values):
         return _of_record(values, [line for line, _ in lists[-1][2]])
-    rows = ((line, [*pair]) for (_, line, _), pair in zip(lists, values, strict=True))
-    return sheet_of(rows)
+    return sheet_of((line, [name, [cell for _, cell in found]]) for name, line, found in lists)
 
 
 def _require_blank(text: str, start: int, end: int) -> None:

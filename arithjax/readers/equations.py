@@ -37,7 +37,11 @@ _USUAL = re.compile(
 
 def is_equation(text: str) -> bool:
     """Whether the text is an equation with no letter but x and y."""
-    return "=" in text and bool(re.fullmatch(r"[-+*/^()=xy0-9.\s]*", _respelt(text)))
+    return (
+        "=" in text
+        and "y" in text.lower()
+        and bool(re.fullmatch(r"[-+*/^()=xy0-9.\s]*", _respelt(text)))
+    )
 
 
 def coefficients_of(equation: str) -> list[int | Fraction]:

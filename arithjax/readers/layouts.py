@@ -225,7 +225,7 @@ def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -
 def _by_values(sheet: Sheet, reading: Reading) -> list[Reading]:
     """As a_n if the first curve's numbers are multiplicative, and else as a_p."""
     as_traces, as_coefficients = (reading._replace(meaning=name) for name in ("ap", "an"))
-    if reading.index is not None and are_primes(sheet, reading.index):
+    if reading.index_at is not None and are_primes(sheet, reading.index_at):
         return [as_traces]
     texts = (cell for cell in sheet.cells[0] if isinstance(cell, str))
     if reading.meaning == "traces" and any(map(columns.NEWFORM_LABEL.fullmatch, texts)):

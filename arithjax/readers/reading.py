@@ -18,14 +18,14 @@ class Reading(NamedTuple):
 
     Attributes:
         is_down: whether each curve's traces run down the page.
-        index: the column that then gives each row's p or n, if there is one.
+        index_at: the column that then gives each row's p or n, if there is one.
         has_header: whether the sheet's first row is a header after all.
     """
 
     meaning: str
     values: list[int]
     is_down: bool = False
-    index: int | None = None
+    index_at: int | None = None
     has_header: bool = False
 
     @property
@@ -56,8 +56,8 @@ def flag_for(sheet: Sheet, reading: Reading) -> str:
     words = reading.meaning.split(",")
     for i, word in zip(reading.values, itertools.cycle(words)):
         names[i] = word
-    if reading.index is not None:
-        names[reading.index] = "p" if are_primes(sheet, reading.index) else "n"
+    if reading.index_at is not None:
+        names[reading.index_at] = "p" if are_primes(sheet, reading.index_at) else "n"
     short = [name for name, _ in itertools.groupby(names)]
     is_clear = sum(name in ("ainvs", "ap", "an", "other") for name in short) == 1
     if reading.meaning == "ainvs" and is_label(first[reading.values[0]]):

@@ -26,10 +26,10 @@ def turned(sheet: Sheet, reading: Reading, label: int | None) -> tuple[Sheet, Re
     rows_of = collections.defaultdict(list)
     for row in range(len(sheet.lines)):
         rows_of["" if label is None else as_text(sheet.cells[row, label])].append(row)
-    kept = sorted({*range(len(sheet.titles))} - {*reading.values, reading.index, label})
+    kept = sorted({*range(len(sheet.titles))} - {*reading.values, reading.index_at, label})
     curves = []
     for name, rows in rows_of.items():
-        if reading.index is not None:
+        if reading.index_at is not None:
             rows = _in_order(sheet, rows, reading)
         lines = [sheet.lines[row] for row in rows]
         numbers = numbers_in(sheet.cells[np.ix_(rows, reading.values)], lines, are_lists=False)
@@ -47,7 +47,7 @@ def turned(sheet: Sheet, reading: Reading, label: int | None) -> tuple[Sheet, Re
 def _in_order(sheet: Sheet, rows: list[int], reading: Reading) -> list[int]:
     """The index must be the primes, or count from 0 or 1, and have no gap."""
     lines = [sheet.lines[row] for row in rows]
-    index = numbers_in(sheet.cells[rows, reading.index][:, None], lines, are_lists=False)[:, 0]
+    index = numbers_in(sheet.cells[rows, reading.index_at][:, None], lines, are_lists=False)[:, 0]
     start, is_of_primes = min(index), reading.meaning == "ap" and min(index) > 1
     counting = range(0 if start == 0 else 1, len(rows) + 1)
     expected = first_primes(len(rows)).tolist() if is_of_primes else counting

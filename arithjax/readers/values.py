@@ -36,7 +36,7 @@ def models_in(
         models[:, _PLACES.get(meaning) or _places(block.shape[1], lines[0])] = block
         form = "c4={3} c6={4}" if meaning == "c4,c6" else "[{},{},{},{},{}]"
         names = list(map(form.format, *models.T))
-    rows = [] if _are_whole(models) else np.flatnonzero((_types(models) != int).any(1))  # noqa: E721
+    rows = [] if _are_whole(models) else np.flatnonzero((_types(models) != int).any(1)).tolist()  # noqa: E721
     for row in rows:
         models[row] = [_rational(cell, lines[row]) for cell in models[row]]
     if meaning == "c4,c6":
@@ -79,7 +79,7 @@ def _each_curve(cells: list[Cell], lines: Sequence[int], names: list[str]) -> It
             names.append(text.lower())
             if text.lower() not in known:
                 raise LineError(line, _why_no_label(text))
-            yield known[text.lower()]
+            yield known[text.lower()].tolist()
 
 
 def _why_no_label(text: str) -> str:

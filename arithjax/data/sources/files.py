@@ -32,9 +32,9 @@ def path_and_columns(data: str) -> tuple[str, str]:
 
 def curves(data: str, wanted: Sequence[str]) -> Table:
     """The ``wanted`` columns are never taken for traces."""
-    path, names = path_and_columns(data)
+    path, titles = path_and_columns(data)
     try:
-        found = read_curve_file(path, wanted, names)
+        found = read_curve_file(path, wanted, titles)
     except InputError as error:
         hint = f" In a config, --columns NAMES is written data={path}:columns=NAMES."
         raise InputError(f"{error}{hint if '--columns' in str(error) else ''}") from None
