@@ -1,9 +1,11 @@
 """Orbax checkpoints: the arrays of a training state, and the record of the run so far."""
 
+import contextlib
 import dataclasses
 import functools
 import json
 import logging
+import os
 import shutil
 import tempfile
 import uuid
@@ -16,7 +18,7 @@ import numpy as np
 
 from arithjax.errors import InputError, RunStoppedError
 from arithjax.training.devices import replicate
-from arithjax.training.hosts import from_first_host, on_first_host
+from arithjax.training.hosts import on_first_host
 from arithjax.training.step import TrainState
 
 logger = logging.getLogger("arithjax")
@@ -59,7 +61,7 @@ class Checkpoints:
             return record
 
         record = on_first_host(read_latest)
-        return replicate(from_first_host(state)), Record(**record)
+        return replicate(state), Record(**record)
 
     def _steps(self) -> list[int]:
         return sorted(int(path.name) for path in self.folder.glob("*") if path.name.isdecimal())
@@ -98,34 +100,82 @@ class Checkpoints:
             shutil.rmtree(path, ignore_errors=True)
 
     def _read_latest(self, like: TrainState) -> tuple[TrainState, dict[str, Any]]:
-        damaged: list[Path] = []
-        for step in reversed(self._steps()):
+        failures: dict[Path, Exception] = {}
+        for path in map(self._path, reversed(self._steps())):
             try:
-                found = _read(self._path(step), like)
-            except Exception as error:  # Damage takes many forms.
-                logger.warning("The checkpoint %s is damaged: %.200s", self._path(step), error)
-                damaged.append(self._path(step))
+                found = _read_twice_if_need_be(path, like)
+            except (_DamagedError, _OtherModelError) as error:
+                failures[path] = error
                 continue
-            if damaged:
-                logger.warning("Falling back to the checkpoint of step %s.", f"{step:,}")
-            for path in () if self.read_only else damaged:
-                path.rename(path.with_name(f"damaged-{path.name}-{uuid.uuid4().hex[:8]}"))
+            # All of a folder's checkpoints are of one model, so one with other layers is damaged.
+            for damaged, cause in failures.items():
+                logger.warning("The checkpoint %s is damaged: %.200s", damaged, cause)
+                if not self.read_only:
+                    name = f"damaged-{damaged.name}-{uuid.uuid4().hex[:8]}"
+                    damaged.rename(damaged.with_name(name))
+            if failures:
+                logger.warning("Falling back to the checkpoint of step %s.", f"{int(path.name):,}")
             return found
+        if any(isinstance(error, _OtherModelError) for error in failures.values()):
+            raise InputError(
+                f"The model's layers or its optimiser have changed since the checkpoints in "
+                f"{self.folder} were saved. Train again in another --workdir, or undo the change."
+            )
+        causes = " ".join(f"Step {path.name}: {error!s:.200}" for path, error in failures.items())
         raise InputError(
-            f"No checkpoint in {self.folder} can be read for this model. Restore that folder, or "
-            "remove it to train from the start."
+            f"No checkpoint in {self.folder} can be read. {causes} Restore that folder from a "
+            "copy, or train from the start in another --workdir."
         )
 
 
+class _DamagedError(Exception):
+    """The system gives a checkpoint's files, and they are not what was saved."""
+
+
+class _OtherModelError(Exception):
+    """A checkpoint holds other arrays than the model has."""
+
+
+def _read_twice_if_need_be(path: Path, like: TrainState) -> tuple[TrainState, dict[str, Any]]:
+    """Orbax reports damage, a lack of permission and a passing fault of the network alike."""
+    with contextlib.suppress(_DamagedError):
+        return _read(path, like)
+    for folder, _, names in os.walk(path, onerror=_raise):
+        for name in names:
+            Path(folder, name).read_bytes()  # An OSError from here names the true cause.
+    return _read(path, like)
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
 def _read(path: Path, like: TrainState) -> tuple[TrainState, dict[str, Any]]:
+    """The checksum is that of the arrays as they were saved, in 32 or 64 bits, so casts follow."""
     import orbax.checkpoint as ocp
 
-    items = ocp.args.Composite(state=ocp.args.StandardRestore(like), record=ocp.args.JsonRestore())
-    restored = _checkpointer().restore(path, args=items)
-    state, record = restored["state"], restored["record"]
+    items = ocp.args.Composite(state=ocp.args.StandardRestore(), record=ocp.args.JsonRestore())
+    checkpointer = _checkpointer()
+    try:
+        restored = checkpointer.restore(path, args=items)
+        saved, record = _by_name(restored["state"]), dict(restored["record"])
+    except (MemoryError, ImportError):
+        raise
+    except Exception as error:  # Damage takes many forms.
+        raise _DamagedError(error) from None
+    wanted = _by_name(like)
+    if jax.tree.map(np.shape, saved) != jax.tree.map(np.shape, wanted):
+        raise _OtherModelError("its arrays are not the model's.")
+    state = jax.tree.unflatten(jax.tree.structure(like), [saved[name] for name in wanted])
     if record.pop("checksum", None) not in (None, _checksum(state, record)):
-        raise ValueError("its checksum is wrong.")
-    return state, record
+        raise _DamagedError("its checksum is wrong.")
+    return jax.tree.map(lambda x, model: np.asarray(x, model.dtype), state, like), record
+
+
+def _by_name(tree: Any) -> dict[str, Any]:
+    """Without a target Orbax gives dicts for named tuples, so only the names can be matched."""
+    leaves = jax.tree.leaves_with_path(tree)
+    return {jax.tree_util.keystr(path, simple=True, separator="/"): leaf for path, leaf in leaves}
 
 
 def _checksum(state: TrainState, record: dict[str, Any]) -> int:
