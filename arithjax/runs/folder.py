@@ -5,11 +5,10 @@ import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
-
 from arithjax.errors import InputError
 from arithjax.runs import files
 from arithjax.runs.fingerprints import Fingerprints, require_unchanged
+from arithjax.runs.lock import lock
 from arithjax.runs.migrations import FORMAT_VERSION, migrated
 from arithjax.runs.results import Outcome, Results
 from arithjax.runs.settings import MAY_CHANGE, WITHOUT_EFFECT, Settings
@@ -25,7 +24,6 @@ FIGURES = "figures"
 CHECKPOINTS = "checkpoints"
 ARMS = "arms"
 ROWS = "rows"
-_LOCK = ".arithjax.lock"
 _WRITTEN = (RESULTS, TARGET, SALIENCY, REPORT, FIGURES, CHECKPOINTS, ARMS, ROWS)
 
 
@@ -59,13 +57,18 @@ def read_run(folder: Path) -> Run:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}.")
     manifest = files.read_json(folder / MANIFEST)
-    if not isinstance(manifest, dict) or not manifest.keys() >= {"format_version", "config"}:
+    if not _holds(manifest, format_version=int, config=dict) or manifest["format_version"] < 1:
         raise InputError(f"{folder / MANIFEST} is not an arithjax run's. Choose another folder.")
     if manifest["format_version"] > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a later arithjax. Upgrade to open it.")
     results = None
     if (folder / RESULTS).is_file():
-        results = {"format_version": 1} | files.read_json(folder / RESULTS)
+        if not _holds(results := files.read_json(folder / RESULTS), config=dict, data=dict):
+            raise InputError(
+                f"{folder / RESULTS} does not hold a run's results. Move it away, and run the "
+                "command again to score the model anew."
+            )
+        results = {"format_version": 1} | results
         results["config"] = migrated(results["config"], results["format_version"])
     settings = Settings.of(migrated(manifest["config"], manifest["format_version"]))
     return Run(folder, settings, manifest.get("fingerprints", {}), results)
@@ -90,7 +93,8 @@ def claim(folder: Path, settings: Settings) -> Iterator[Run]:
 
 def begin(run: Run, settings: Settings, fingerprints: Fingerprints) -> None:
     """Record what the run is now asked for, unless its data or its equations have changed."""
-    require_unchanged(run.folder, run.fingerprints, fingerprints)
+    # Another host's libraries may round otherwise, and the first host's data is what counts.
+    on_first_host(lambda: require_unchanged(run.folder, run.fingerprints, fingerprints))
     manifest = {"format_version": FORMAT_VERSION, "config": settings.config}
     files.write_json(
         run.folder / MANIFEST, manifest | {"fingerprints": fingerprints | run.fingerprints}
@@ -113,15 +117,14 @@ def refuse_to_overwrite(folder: Path, names: tuple[str, ...]) -> None:
         )
 
 
+def _holds(record: object, **types: type) -> bool:
+    return isinstance(record, dict) and all(isinstance(record.get(k), t) for k, t in types.items())
+
+
 def _take(folder: Path, settings: Settings, held: contextlib.ExitStack) -> bool:
     """Whether it holds work, which a run that was refused or failed at its start does not."""
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held.enter_context(filelock.FileLock(folder / _LOCK).acquire(blocking=False))
-    except filelock.Timeout:
-        raise InputError(
-            f"Another run is using {folder}. Wait for it, or choose another --workdir."
-        ) from None
+    held.enter_context(lock(folder))
     if not (folder / MANIFEST).exists():
         refuse_to_overwrite(folder, _WRITTEN)
         return False
