@@ -5,6 +5,7 @@ import hashlib
 import json
 import logging
 import os
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from arithjax.storage import replacing
 logger = logging.getLogger("arithjax")
 
 FORMAT_VERSION = 1
+_SECONDS_BETWEEN_CLOCKS = 2  # A file's time may be this coarse, or come from a server.
 
 Arrays = dict[str, np.ndarray]
 
@@ -75,5 +77,28 @@ def keep_compiled_programs() -> None:
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
+            with contextlib.suppress(OSError):  # Others may be clearing the folder too.
+                _remove_damaged_programs(folder)
             jax.config.update("jax_compilation_cache_dir", str(folder))
             jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+
+
+def _remove_damaged_programs(folder: Path) -> None:
+    """JAX writes an entry in place and never twice, so one cut short would be a miss for ever.
+
+    Only the entries that have changed since the last check are read.
+    """
+    from jax._src.compilation_cache import decompress_executable  # It knows the codec in use.
+
+    stamp, started = folder / "checked", time.time()
+    last_check = stamp.stat().st_mtime if stamp.exists() else 0
+    for entry in folder.glob("*-cache"):
+        if entry.stat().st_ctime >= last_check - _SECONDS_BETWEEN_CLOCKS:
+            contents = entry.read_bytes()
+            try:
+                decompress_executable(contents)
+            except Exception:  # Each codec has errors of its own.
+                logger.warning("%s is damaged, so it will be compiled again.", entry)
+                entry.unlink(missing_ok=True)
+    stamp.touch()
+    os.utime(stamp, (started, started))

@@ -10,6 +10,14 @@ WITHOUT_PARI_OR_FLINT = """import sys
 sys.modules.update(cypari2=None, flint=None, tensorflow_datasets=None)
 from arithjax.cli import main
 sys.exit(main(sys.argv[1:]))"""
+COMPILES = """import jax
+from arithjax.cache import keep_compiled_programs
+jax.config.update("jax_compilation_cache_dir", None)
+keep_compiled_programs()
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+def triple(x):
+    return 3 * x
+print(jax.jit(triple)(2.0))"""
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +92,16 @@ def test_two_processes_prepare_at_once_and_a_bare_node_trains(python, folder, tm
 def test_preparing_needs_no_room_for_training(cli):
     flags = ["twist2d", "--config.max_conductor=100", "--config.batch_size=1000000"]
     assert cli("prepare", *flags)[0] == 0 and "One batch needs" in cli("run", *flags)[2]
+
+
+def test_a_compiled_program_that_was_cut_short_is_written_again(python, folder):
+    def entry_after_a_run():
+        process = python("-c", COMPILES)
+        output, messages = process.communicate()
+        assert output == "6.0\n" and "Error reading" not in messages
+        (entry,) = folder.parent.glob("compiled/jit_triple-*-cache")
+        return entry
+
+    entry = entry_after_a_run()
+    entry.write_bytes(entry.read_bytes()[:100])
+    assert entry_after_a_run().stat().st_size > 100

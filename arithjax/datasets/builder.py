@@ -14,6 +14,7 @@ from ml_collections import ConfigDict
 from arithjax.data.curves import identity
 from arithjax.data.sources import source_of
 from arithjax.experiments.run import checked_settings
+from arithjax.runs.jax_settings import standard_jax
 from arithjax.runs.settings import Settings
 
 Columns = Mapping[str, Any]
@@ -72,7 +73,8 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
         )
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Iterator[Any]]:
-        splits = self.splits(checked_settings(self.builder_config.experiment))
+        with standard_jax():
+            splits = self.splits(checked_settings(self.builder_config.experiment))
         return {name: self._generate_examples(columns) for name, columns in splits.items()}
 
     def _generate_examples(self, columns: Columns) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -10,13 +10,16 @@ from typing import Any
 import jax
 from ml_collections import ConfigDict
 
-from arithjax.cache import keep_compiled_programs
+from arithjax.errors import InputError
 from arithjax.experiments.registry import experiment_of
 from arithjax.runs import folder
+from arithjax.runs.compiled_programs import keep_programs_for_all_hosts
+from arithjax.runs.jax_settings import standard_jax
 from arithjax.runs.resources import check_resources
 from arithjax.runs.results import Outcome, Results
 from arithjax.runs.settings import Settings
 from arithjax.training.hosts import on_first_host
+from arithjax.training.memory import naming_lack_of_memory
 
 logger = logging.getLogger("arithjax")
 
@@ -26,11 +29,13 @@ _PACKAGES = (
 )
 
 
+@standard_jax()
 def train_and_evaluate(config: ConfigDict, workdir: str | Path) -> Results:
     """Run or resume the config in ``workdir``, and return what its results.json holds."""
     return run_settings(checked_settings(config), Path(workdir))
 
 
+@standard_jax()
 def prepare_data(config: ConfigDict) -> None:
     """Fill the data cache, so that a machine without PARI or FLINT can train."""
     settings = checked_settings(config)
@@ -39,14 +44,22 @@ def prepare_data(config: ConfigDict) -> None:
 
 def checked_settings(config: ConfigDict) -> Settings:
     """A config travels no further down than this."""
-    settings = Settings.of(json.loads(config.to_json()))
+    try:
+        fields = json.loads(ConfigDict(config).to_json())
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A config must be a ConfigDict of plain numbers, text and tuples: {error}"
+        ) from None
+    settings = Settings.of(fields)
     return experiment_of(settings).check(settings)
 
 
+@standard_jax()
+@naming_lack_of_memory()
 def run_settings(settings: Settings, workdir: Path) -> Results:
     experiment = experiment_of(settings)
     check_resources(settings)
-    keep_compiled_programs()
+    keep_programs_for_all_hosts()
     with folder.claim(workdir, settings) as stored:
         _save_model_of_format_1(stored, settings)
         data = experiment.prepare(settings)
@@ -85,10 +98,11 @@ def _finish(settings: Settings, data: Any, workdir: Path) -> None:
 
 
 def _write_report(workdir: Path) -> Results:
-    from arithjax.reports.page import write_page  # Loads Matplotlib.
+    from arithjax.reports.page import standard_style, write_page  # Loads Matplotlib.
 
     run = folder.read_run(workdir)
     outcome, settings = run.outcome(), run.reported_settings
-    page = experiment_of(settings).page(settings, outcome)
-    write_page(page, workdir / folder.REPORT, workdir / folder.FIGURES)
+    with standard_style():
+        page = experiment_of(settings).page(settings, outcome)
+        write_page(page, workdir / folder.REPORT, workdir / folder.FIGURES)
     return outcome.results

@@ -1,6 +1,7 @@
 """A report's structure, and writing it as one HTML file with its figures beside it."""
 
 import base64
+import contextlib
 import dataclasses
 import io
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
+import matplotlib.style
 from matplotlib.figure import Figure
 
 from arithjax.storage import replacing
@@ -44,6 +46,11 @@ class Page:
     sections: Sequence[Section]
 
 
+def standard_style() -> contextlib.AbstractContextManager[None]:
+    """For making and writing a page. A user's own style may send every label through TeX."""
+    return matplotlib.style.context("default")
+
+
 def write_page(page: Page, path: Path, figure_folder: Path) -> None:
     images = {}
     for picture in (part for s in page.sections for part in s.parts if isinstance(part, Picture)):
@@ -57,4 +64,4 @@ def write_page(page: Page, path: Path, figure_folder: Path) -> None:
     )
     html = templates.get_template("page.html").render(page=page, images=images)
     with replacing(path) as file:
-        file.write(html.encode())
+        file.write(html.encode(errors="replace"))  # A path need not be Unicode.

@@ -43,9 +43,8 @@ def own_gpus() -> list[int] | None:
         return list(range(visible))
     if not visible:
         return None
-    are_its_own = visible < max(on_node, place.tasks) or (
-        str(visible) == variables.get("SLURM_GPUS_PER_TASK")
-    )
+    per_task = variables.get("SLURM_GPUS_PER_TASK", "").rpartition(":")[2]  # As in 2 or a100:2.
+    are_its_own = visible < max(on_node, place.tasks) or str(visible) == per_task
     share = visible // place.tasks
     return list(
         range(visible) if are_its_own else range(place.task * share, (place.task + 1) * share)
