@@ -1,6 +1,7 @@
 """The command line: flags in, one call, a clear error out. JAX loads only when needed."""
 
 import argparse
+import contextlib
 import errno
 import importlib
 import logging
@@ -9,9 +10,11 @@ import sys
 import time
 from collections.abc import Sequence
 
+from arithjax.commands import control_c
 from arithjax.commands.flags import curves, predict, runs, series
 from arithjax.errors import InputError, RunStoppedError
 from arithjax.training.allocator import keep_freed_memory
+from arithjax.training.streams import discard, forgiving
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _SECONDS_FOR_OTHER_HOSTS_TO_REPORT = 1
@@ -28,8 +31,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif overrides or unknown:
         parser.error(f"unrecognized arguments: {' '.join(overrides + unknown)}")
     keep_freed_memory()
-    _log_to_standard_error()
-    code = _carry_out(args)
+    with (
+        contextlib.redirect_stdout(sys.stdout or forgiving(None)),
+        contextlib.redirect_stderr(forgiving(sys.stderr)),
+    ):
+        _log_to_standard_error()
+        code = _carry_out(args)
     if code and getattr(args, "has_joined_hosts", False):
         # At a normal exit JAX would wait minutes for processes that may be gone, and then abort.
         time.sleep(_SECONDS_FOR_OTHER_HOSTS_TO_REPORT)
@@ -39,19 +46,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _carry_out(args: argparse.Namespace) -> int:
     try:
-        module = importlib.import_module(f"arithjax.commands.{args.module}")
-        getattr(module, args.command.replace("-", "_"))(args)
-        sys.stdout.flush()
+        with control_c.never_swallowed():
+            module = importlib.import_module(f"arithjax.commands.{args.module}")
+            getattr(module, args.command.replace("-", "_"))(args)
+            sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
     except (InputError, OSError, RunStoppedError) as error:
         is_full = getattr(error, "errno", None) in _DISK_FULL
         remedy = ". Make room, and run the command again." if is_full else ""
         print(f"arithjax: {error}{remedy}", file=sys.stderr)
+        forgiving(sys.stdout).flush()  # It may be what failed.
         return 1 if is_full or isinstance(error, RunStoppedError) else 2
     except KeyboardInterrupt:
-        print("arithjax: interrupted.", file=sys.stderr)
-        return 130
+        print(control_c.MESSAGE, file=sys.stderr)
+        return control_c.EXIT_CODE
     return 0
 
 

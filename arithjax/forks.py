@@ -6,16 +6,12 @@ import sys
 _has_lost_jax = False
 
 
-def has_lost_jax() -> bool:
-    return _has_lost_jax
-
-
 def require_jax() -> None:
     """Raise an error in place of that wait."""
     if _has_lost_jax:
         raise RuntimeError(
             "This process was forked from one in which JAX had run, so JAX would hang here. Start "
-            'the workers from multiprocessing.get_context("spawn"), as docs/clusters.md shows.'
+            'the workers from multiprocessing.get_context("spawn"), as docs/runs.md shows.'
         )
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from arithjax import cli as command_line
 from arithjax.commands import runs
+from arithjax.commands.config_flags import find_config, load_config
 from arithjax.data import sources
 from arithjax.experiments.run import checked_settings
 from tests.experiments.small import small_config, splits_of
@@ -96,7 +97,7 @@ def test_each_command_names_a_config_that_passes_its_checks(command, monkeypatch
 
     def check(args):
         checked.append(
-            checked_settings(runs.load_config(*runs._named_config(args), args.overrides))
+            checked_settings(load_config(*find_config(args.name or args.config), args.overrides))
         )
 
     monkeypatch.chdir(ROOT)

@@ -1,4 +1,4 @@
-"""Turning Ctrl-C and SIGTERM into a request that the trainer serves between steps."""
+"""Turning Ctrl-C, SIGTERM and a closed terminal into a request that is served between steps."""
 
 import contextlib
 import signal
@@ -12,7 +12,9 @@ def stop_requests() -> Iterator[threading.Event]:
     """An event that the first signal sets. A second signal acts as usual."""
     requested = threading.Event()
     in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    numbers = [signal.SIGINT, signal.SIGTERM] if in_main_thread else []
+    if in_main_thread and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        numbers.append(signal.SIGHUP)
     previous = {number: signal.getsignal(number) for number in numbers}
 
     def restore() -> None:

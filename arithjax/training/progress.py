@@ -5,15 +5,18 @@ import sys
 from tqdm import tqdm
 
 from arithjax.training.hosts import is_first_host
+from arithjax.training.streams import forgiving
 
 _SECONDS_BETWEEN_LOGGED_UPDATES = 20
 
 
 def progress_bar(activity: str, total: int, done: int = 0, *, transient: bool = False) -> tqdm:
     """A bar that counts examples. A transient one shows only while a slow activity lasts."""
-    interval = 0.2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOGGED_UPDATES
+    stream = forgiving(sys.stderr)
+    interval = 0.2 if stream.isatty() else _SECONDS_BETWEEN_LOGGED_UPDATES
     return tqdm(
         desc=activity,
+        file=stream,
         total=total,
         initial=done,
         unit=" examples",

@@ -1,6 +1,7 @@
 """Real processes that are killed, run out of disk, or share a run."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -25,7 +26,8 @@ sys.exit(main(sys.argv[1:]))"""
 
 
 def train(folder, **changes):
-    return train_and_evaluate(small_config("traces1d", **SETTINGS | changes), folder)
+    settings = SETTINGS | {"checkpoint_seconds": 300.0} | changes
+    return train_and_evaluate(small_config("traces1d", **settings), folder)
 
 
 def steps(folder):
@@ -53,8 +55,14 @@ def arrays(folder):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
-    train(folder)
+    train(folder, checkpoint_seconds=0.0)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_figures(monkeypatch):
+    """Drawing them takes longer than these runs train, and test_runs.py checks them."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
 
 
 def test_sigkill_during_a_save_and_after_one_changes_nothing(python, tmp_path, unbroken):
@@ -109,6 +117,29 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(python, tmp_path, unbroken
     assert_same(tmp_path, unbroken)
 
 
+def test_a_run_outlives_its_reader_and_ignores_the_users_jax_settings(
+    cli, tmp_path, unbroken, monkeypatch
+):
+    """As in `JAX_ENABLE_X64=1 arithjax run ... 2>&1 | head -0`, on a run that had begun."""
+    train(tmp_path, num_epochs=1)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with (
+        os.fdopen(os.dup(writer), "w") as output,
+        os.fdopen(writer, "w", buffering=1) as messages,
+        monkeypatch.context() as patch,
+        jax.enable_x64(True),
+        jax.default_prng_impl("rbg"),
+    ):
+        patch.setattr(sys, "stdout", output)
+        patch.setattr(sys, "stderr", messages)
+        flags = [*FLAGS, "--config.checkpoint_seconds=300", "--workdir", tmp_path]
+        assert cli("run", "traces1d", *flags)[0] == 0
+        logit = predict_traces(tmp_path, TRACES)["logit"]
+    assert_same(tmp_path, unbroken)
+    assert logit == predict_traces(unbroken, TRACES)["logit"]
+
+
 def test_a_folder_of_a_later_format_is_refused(tmp_path, unbroken):
     manifest = json.loads((unbroken / "run.json").read_text())
     (tmp_path / "run.json").write_text(json.dumps(manifest | {"format_version": 99}))
@@ -119,13 +150,13 @@ def test_a_folder_of_a_later_format_is_refused(tmp_path, unbroken):
 def test_two_hosts_lose_one_resume_and_compute_what_one_does(
     python, tmp_path, unbroken, free_address
 ):
-    def start():
+    def start(*flags):
         peers = [f"--coordinator={free_address()}", "--num-processes=2"]
         # The second host names another folder, which shows that it never touches the disk.
         return [
             python(
                 *("-m", "arithjax", "run", "traces1d", *FLAGS, *peers, f"--process-id={i}"),
-                f"--workdir={tmp_path / str(i)}",
+                *(*flags, f"--workdir={tmp_path / str(i)}"),
                 JAX_PLATFORMS="cpu",
             )
             for i in range(2)
@@ -137,7 +168,7 @@ def test_two_hosts_lose_one_resume_and_compute_what_one_does(
     messages = first.communicate(timeout=100)[1]
     assert first.returncode == 1 and "Another process" in messages and "Traceback" not in messages
 
-    hosts = start()
+    hosts = start("--config.checkpoint_seconds=300")
     (output, messages), (other_output, _) = (host.communicate(timeout=200) for host in hosts)
     assert [host.returncode for host in hosts] == [0, 0] and "Resuming from step" in messages
     assert "{" not in other_output and not (tmp_path / "1").exists()

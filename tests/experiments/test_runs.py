@@ -5,6 +5,7 @@ import re
 import shutil
 
 import filelock
+import matplotlib
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
@@ -195,6 +196,23 @@ def test_a_sweep_overlays_its_runs(cli, finished, tmp_path):
         *("saliency_1d", "saliency_2d"),
     }
     assert cli("compare", finished, "--output", runs[0])[0] == 2  # It would replace a run's report.
+
+
+def test_a_sweep_over_a_field_of_the_source_run_is_refused(cli, finished, tmp_path):
+    flags = [f"--config.source_run={finished}", "--sweep=num_primes=12,50"]
+    code, _, messages = cli("run", "transfer", *flags, "--workdir", tmp_path / "sweep")
+    assert code == 2 and "num_primes cannot be swept" in messages
+    assert not (tmp_path / "sweep").exists()
+
+
+def test_any_name_of_a_folder_stays_text_in_a_comparison(cli, finished, tmp_path):
+    names = [r"_a$\frac{$^_^", "b$$ <i>"]
+    runs = [shutil.copytree(finished, tmp_path / name) for name in names]
+    with matplotlib.rc_context({"text.usetex": True, "text.parse_math": False}):
+        code, output, messages = cli("compare", *runs, runs[0], "--output", tmp_path / "both")
+    assert code == 0 and list(json.loads(output)["test"]) == [f"./{names[0]}", names[1]]
+    assert "the very same model" in messages
+    assert "b$$ &lt;i&gt;" in (tmp_path / "both" / "report.html").read_text()
 
 
 def test_the_audit_gives_its_arms_equal_budgets(finished, tmp_path):

@@ -14,7 +14,10 @@ def add(command: Command) -> None:
         config.add_argument("--config", metavar="FILE[:VARIANT]", help="a config file")
     run.add_argument("--workdir", type=Path, help="the run's folder (default: runs/NAME[-VARIANT])")
     run.add_argument(
-        "--sweep", metavar="FIELD=A,B,...", help="a run for each value, and one report"
+        "--sweep",
+        action="append",
+        metavar="FIELD=A,B,...",
+        help="a run for each value, and one report",
     )
     hosts = run.add_argument_group("several hosts", "Start the same command in every process.")
     hosts.add_argument("--distributed", action="store_true", help="as Slurm or Open MPI says")
