@@ -2,21 +2,32 @@
 
 import argparse
 
-from benchmarks import accuracy, commands, gpu, suites
+from benchmarks import accuracy, analytic, commands, gpu, suites
 
 _BESIDE_PEERS = (
     *(suites.training, suites.inference, suites.perceptrons, suites.traces),
     *(suites.tensors, suites.series, suites.converse),
 )
-_BY_DEFAULT = (*_BESIDE_PEERS, commands.commands, commands.streaming)
-_ON_REQUEST = (gpu.gpu, accuracy.trace_verdicts, accuracy.series_verdicts)
+_BY_DEFAULT = (
+    *_BESIDE_PEERS,
+    analytic.far_traces,
+    analytic.analytic,
+    commands.commands,
+    commands.streaming,
+)
+_ON_REQUEST = (
+    gpu.gpu,
+    accuracy.trace_verdicts,
+    accuracy.series_verdicts,
+    analytic.analytic_verdicts,
+)
 
 
 def main() -> None:
     known = {suite.__name__: suite for suite in (*_BY_DEFAULT, *_ON_REQUEST)}
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument(
-        "suites", nargs="*", help=f"any of {', '.join(known)} (default: all but the last three)"
+        "suites", nargs="*", help=f"any of {', '.join(known)} (default: all but the last four)"
     )
     names = parser.parse_args().suites
     if unknown := set(names) - set(known):

@@ -32,6 +32,10 @@ def traces(by: str, count: int, num_primes: int) -> Work:
     if by == "arithjax":
         function = arithjax.frobenius_traces
         return lambda: function(models, num_primes)
+    return traces_by_pari(models, num_primes)
+
+
+def traces_by_pari(models: np.ndarray, num_primes: int) -> Work:
     row, primes = pari()(_PARI_TRACES), pari().primes(num_primes)
     return lambda: np.array([row(m, primes).python_list_small() for m in models.tolist()], np.int32)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks import arithmetic
+from benchmarks import analytic, arithmetic
 from benchmarks.measure import Case
 from benchmarks.suites import compare
 
@@ -15,6 +15,11 @@ from benchmarks.suites import compare
 def test_the_peer_computes_what_we_do(function, sizes):
     found = function("arithjax", *sizes)()
     assert found == function("PARI", *sizes)() and len(set(found)) > 5
+
+
+def test_the_peer_finds_our_ranks():
+    found = analytic.ranks("arithjax", 30, 20, 10**5)()
+    assert found == analytic.ranks("PARI", 30, 20, 10**5)() and set(found) == {0, 1, 2}
 
 
 def test_a_comparison_of_unequal_results_stops():

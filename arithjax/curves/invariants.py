@@ -22,7 +22,9 @@ _NEED_NO_FACTORS = ("torsion_order", "discriminant_sign")
 MOST_DIGITS = 45  # PARI factors any number of this length within a tenth of a second.
 _CURVES_PER_CALL = 100
 _QUICK_DIGITS = 30  # PARI factors any number of this length within a few milliseconds.
-_MINIMAL_MODEL_SECONDS = 5  # Milliseconds do, unless a model was scaled by a number hard to factor.
+# For a curve whose bad primes are small. It takes a millisecond, unless its model has been scaled
+# by a number that is hard to factor.
+MODEL_SECONDS = 5
 # The curve keeps the factors of its discriminant from the first call for the second.
 _CONDUCTOR_AND_SIGN = f"E -> [{INVARIANTS['conductor']}, {INVARIANTS['root_number']}]"
 
@@ -69,7 +71,7 @@ def bsd_lower_bounds(models: np.ndarray) -> np.ndarray:
 
     The period Ω is that of a minimal model. The bound is 0 where none is found within seconds.
     """
-    found = _on_each_curve("E -> [exponent(ellbsd(E))]", models, _MINIMAL_MODEL_SECONDS)
+    found = _on_each_curve("E -> [exponent(ellbsd(E))]", models, MODEL_SECONDS)
     return np.array([2.0 ** exponent[0] if exponent else 0 for exponent in found])
 
 

@@ -32,17 +32,45 @@ def dirichlet_coefficients(
     determinants = kind.determinants(len(traces)).astype(np.float32)
     a_p = traces.astype(jnp.float32)
     norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, determinants[:, None]), a_p.shape)
-    return multiply_out(a_p, norms, prime_power_factors(len(traces)))
+    factors = factor_rows(np.arange(1, num_terms(len(traces)) + 1), *split_terms(len(traces)))
+    table = prime_power_table(a_p, norms)
+    return functools.reduce(jnp.multiply, (table[column] for column in factors))
 
 
-def multiply_out(a_p: Any, norms: Any, factors: Any) -> Any:
-    """a_n from the Euler factors 1/(1 − a_p·p⁻ˢ + norm·p⁻²ˢ), in JAX or in NumPy."""
+def prime_power_table(a_p: Any, norms: Any) -> Any:
+    """a_n at 1, then at the primes, then at their squares, and so on, in JAX or in NumPy.
+
+    The Euler factors are 1/(1 − a_p·p⁻ˢ + norm·p⁻²ˢ). Only primes with a square need a norm.
+    """
     xp = a_p.__array_namespace__()
     powers = [xp.ones_like(a_p), a_p]
     for n in map(len, _prime_powers(len(a_p))[1:]):
         powers.append(a_p[:n] * powers[-1][:n] - norms[:n] * powers[-2][:n])
-    table = xp.concatenate([powers[0][:1], *powers[1:]])
-    return functools.reduce(xp.multiply, (table[column] for column in factors))
+    return xp.concatenate([powers[0][:1], *powers[1:]])
+
+
+def split_terms(num_primes: int) -> tuple[np.ndarray, np.ndarray]:
+    """At each index n: the table's row for the power of n's largest prime, and n's other part."""
+    by_exponent, limit = _prime_powers(num_primes), num_terms(num_primes)
+    primes, starts = by_exponent[0], np.cumsum([1, *map(len, by_exponent)])
+    num_small, rows = np.count_nonzero(primes**2 <= limit), np.zeros(limit + 1, np.int32)
+    for index in range(num_small):  # Each overwrites the smaller primes and the lower powers.
+        for powers, start in zip(by_exponent, starts, strict=False):
+            if index < len(powers):
+                rows[powers[index] :: powers[index]] = start + index
+    for other in range(1, math.isqrt(limit) + 1):
+        large = np.arange(num_small, np.searchsorted(primes, limit // other, side="right"))
+        rows[other * primes[large]] = 1 + large
+    values = np.concatenate([[1], *by_exponent]).astype(np.int32)
+    return rows, np.arange(limit + 1, dtype=np.int32) // values[rows]
+
+
+def factor_rows(numbers: np.ndarray, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The table's rows whose product is a_n, as (factors, numbers), from ``split_terms``."""
+    factors = [rows[numbers]]
+    while (numbers := others[numbers]).max() > 1:
+        factors.append(rows[numbers])
+    return np.array(factors)
 
 
 def smoothing_scales(num_primes: int, count: int) -> np.ndarray:
@@ -71,28 +99,6 @@ def smoothed_sums(traces: jax.Array, num_scales: int, num_doubtful: int) -> jax.
 
     subsets = np.array(list(itertools.product((False, True), repeat=num_doubtful)), bool)
     return jax.lax.map(sums, subsets).transpose(2, 0, 1)
-
-
-def prime_power_factors(num_primes: int) -> np.ndarray:
-    """The factors of each n, as (factors, terms) of rows in a table of prime powers.
-
-    The table lists 1, then the primes, then their squares, and so on.
-    """
-    by_exponent, limit = _prime_powers(num_primes), num_terms(num_primes)
-    table = np.concatenate([[1], *by_exponent]).astype(np.int32)
-    starts = np.cumsum([1, *map(len, by_exponent)])
-    row_of_a_factor = np.zeros(limit + 1, np.int32)
-    row_of_a_factor[table] = np.arange(len(table))
-    # Every composite number ends with the whole power of one of its primes.
-    for index in np.flatnonzero(by_exponent[0] <= math.isqrt(limit)):
-        for powers, start in zip(by_exponent, starts, strict=False):
-            if index < len(powers):
-                row_of_a_factor[powers[index] :: powers[index]] = start + index
-    rest, factors = np.arange(1, limit + 1, dtype=np.int32), []
-    while rest.max() > 1:
-        factors.append(row_of_a_factor[rest])
-        rest //= table[factors[-1]]
-    return np.array(factors)
 
 
 @functools.cache

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arithjax.curves.invariants import bsd_lower_bounds
-from arithjax.curves.weierstrass import as_models, invariants
+from arithjax.curves.invariants import MODEL_SECONDS, bsd_lower_bounds, conductors_and_root_numbers
+from arithjax.curves.weierstrass import as_models
 from arithjax.errors import InputError
 from arithjax.ranks.analytic_theta import MIDPOINTS, STEP, scales_of, theta_seconds, theta_values
 
@@ -28,7 +28,7 @@ _WEIGHTS = np.array([2 * STEP * MIDPOINTS**r / math.factorial(r) for r in range(
 # The midpoint rule errs by at most 2I/(exp(2πθ/STEP) − 1), where I bounds the integral of the size
 # along Im u = ±θ. There |F| ≤ 2X·exp(−|Re u|)/cos²θ, so I ≤ 4X·exp(θ)/cos²θ. We take θ = 3/2.
 _MIDPOINT_ERROR_PER_SCALE = 8 * math.exp(1.5) / math.cos(1.5) ** 2 / math.expm1(3 * math.pi / STEP)
-_CURVE_SECONDS = 50e-6  # Measured, for the work on each curve that does not grow with its terms.
+_CURVE_SECONDS = 1e-4  # Measured, for the work on each curve that does not grow with its terms.
 
 
 class AnalyticRanks(NamedTuple):
@@ -51,18 +51,18 @@ def analytic_ranks(models: Any, conductors: Any, root_numbers: Any) -> AnalyticR
     The leading coefficient is proved not to be 0. Each earlier one is proved to be smaller than
     the formula of Birch and Swinnerton-Dyer allows, and so counts as 0.
 
-    A curve is undecided if its conductor is 0, for unknown, or above ``MAX_CONDUCTOR``; if its
-    conductor and root number fail the functional equation; or if the error bounds are too wide.
+    A curve is undecided if its conductor is 0, for unknown, or above ``MAX_CONDUCTOR``, or if the
+    error bounds stay too wide. Any other conductor and root number must be the curve's own.
 
     >>> found = analytic_ranks([[0, -1, 1, 0, 0], [0, 0, 1, -7, 6]], [11, 5077], [1, -1])
     >>> found.ranks.tolist(), found.leading_coefficients.round(5).tolist()
     ([0, 3], [0.25384, 1.73185])
     """
     models, conductors, signs = as_models(models), _within_reach(conductors), np.array(root_numbers)
-    _check(models, conductors, signs)
+    is_known = _confirmed(models, conductors, signs)
     found = AnalyticRanks(np.full(len(models), UNDECIDED), *np.full((2, len(models)), np.nan))
     for tolerance in _TOLERANCES:
-        left = np.flatnonzero((conductors > 0) & (found.ranks == UNDECIDED))
+        left = np.flatnonzero(is_known & (found.ranks == UNDECIDED))
         orders = _ORDERS[(signs[left] < 0).astype(int)]
         values, errors = _coefficients(models[left], conductors[left], orders, tolerance)
         places = _first_that_is_not_zero(models[left], orders, values, errors)
@@ -97,16 +97,20 @@ def _within_reach(conductors: Any) -> np.ndarray:
     return np.array([n if n <= MAX_CONDUCTOR else 0 for n in whole], np.int64)
 
 
-def _check(models: np.ndarray, conductors: np.ndarray, signs: np.ndarray) -> None:
+def _confirmed(models: np.ndarray, conductors: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """Where PARI finds the given conductor and sign. A wrong one can pass any numerical check."""
     if not conductors.shape == signs.shape == (len(models),):
         raise InputError(f"Give a conductor and a root number for each of {len(models)} curves.")
-    divides = invariants(models).discriminant % np.maximum(conductors, 1).astype(object) == 0
-    for is_right, fault in (
-        (divides, "the conductor does not divide the discriminant, so it is not this curve's"),
-        (np.isin(signs, (1, -1)) | (conductors == 0), "the root number must be 1 or −1"),
-    ):
-        if not is_right.all():
-            raise InputError(f"Row {np.argmin(is_right)}: {fault}.")
+    rows = np.flatnonzero(conductors)
+    true_conductors, true_signs = conductors_and_root_numbers(models[rows], MODEL_SECONDS)
+    differs = (conductors[rows] != true_conductors) | (signs[rows] != true_signs)
+    if (wrong := np.flatnonzero(differs & (true_conductors > 0))).size:
+        first, row = wrong[0], rows[wrong[0]]
+        raise InputError(
+            f"Row {row}: this curve has conductor {true_conductors[first]} and root number "
+            f"{true_signs[first]}, not {conductors[row]} and {signs[row]}. Check the rows' order."
+        )
+    return np.isin(np.arange(len(models)), rows[~differs])
 
 
 def _terms(conductors: np.ndarray, tolerance: float) -> np.ndarray:
@@ -120,19 +124,16 @@ def _coefficients(
 ) -> np.ndarray:
     """Each curve's c_r at its orders, and their error bounds.
 
-    Both are NaN unless F is symmetric with the sign of those orders, and not with the other sign.
+    The c_r are NaN where the functional equation fails with the sign of those orders.
     """
     found = np.empty((2, *orders.shape))
     for rows, theta, bounds in theta_values(models, conductors, _terms(conductors, tolerance)):
         for result, at_nodes in zip(found, (theta, bounds), strict=True):
-            every_order = at_nodes[:, -len(MIDPOINTS) :] @ _WEIGHTS.T
+            every_order = at_nodes[:, 1:] @ _WEIGHTS.T
             result[rows] = np.take_along_axis(every_order, orders[rows], axis=1)
-        mirrored = (-1) ** orders[rows, :1] * theta[:, [3, 2]]
-        slack = bounds[:, :2] + bounds[:, [3, 2]]
-        holds, other_holds = (
-            (abs(theta[:, :2] - m) <= slack).all(1) for m in (mirrored, -mirrored)
-        )
-        found[:, rows[~holds | other_holds]] = np.nan
+        # F(−u) = ε·F(u) is a check on the traces and on PARI's N and ε, all at once.
+        gaps = abs(theta[:, 0] - (-1) ** orders[rows, 0] * theta[:, 1])
+        found[0, rows[gaps > bounds[:, 0] + bounds[:, 1]]] = np.nan
     found[1] += _MIDPOINT_ERROR_PER_SCALE * scales_of(conductors)[:, None]
     return found
 

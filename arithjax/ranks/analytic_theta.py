@@ -12,14 +12,18 @@ import numpy as np
 
 from arithjax.curves import trace_blocks
 from arithjax.curves.traces import batch_rows, fill_traces
-from arithjax.lfunctions.dirichlet_series import multiply_out, num_terms, prime_power_factors
-from arithjax.primes import first_primes, primes_below
+from arithjax.lfunctions.dirichlet_series import (
+    factor_rows,
+    num_terms,
+    prime_power_table,
+    split_terms,
+)
+from arithjax.primes import primes_below
 
 STEP = 0.25
 # The midpoints of the steps up to u = 18, where exp(−s) < 10⁻¹⁷⁰ for conductors up to 10¹².
 MIDPOINTS = STEP * (np.arange(72) + 0.5)
-# The first four nodes are two pairs ±u, at which the functional equation can be checked.
-NODES = np.concatenate([STEP * np.array([-0.5, -0.25, 0.25]), MIDPOINTS])
+NODES = np.append(-MIDPOINTS[0], MIDPOINTS)  # The first two can check the functional equation.
 # After these nodes s is over 25 times its value at the first midpoint, so fewer terms do as well.
 _NEAR_NODES, _FAR_SHARE = 16, 16
 
@@ -81,45 +85,55 @@ def _in_calls(
     compiles = seconds["compiled"] < seconds["numpy"]
     size = max(_TRACES_PER_CALL // num_primes, 1)
     rates = np.exp(NODES) / scales_of(conductors)[:, None]
-    tables = first_primes(num_primes), prime_power_factors(num_primes)
+    small_primes = primes_below(math.isqrt(num_terms(num_primes)) + 1)[:, None]
+    factors, squares = _layout(num_primes)
     found = []
     with jax.enable_x64():
-        sums, tables = (_compiled_sums, jax.device_put(tables)) if compiles else (_sums, tables)
+        sums, squares = (_compiled_sums, jax.device_put(squares)) if compiles else (_sums, squares)
         for start in range(0, len(traces), size):
             # A compiled call has one shape, so the last repeats its rows.
             rows = np.arange(start, min(start + size, len(traces)))
             rows = np.resize(rows, size) if compiles else rows
-            a_p = np.zeros((len(rows), num_primes), np.int16)
-            a_p[:, : traces.shape[1]] = traces[rows]
-            found.append(sums(a_p, conductors[rows], terms[rows], rates[rows], *tables))
-    return np.concatenate(found)[: len(traces)]
+            a_p = np.zeros((num_primes, len(rows)), np.float32)  # Exact: every a_n is below 2²⁴.
+            a_p[: traces.shape[1]] = traces[rows].T
+            norms = np.where(conductors[rows] % small_primes, small_primes, 0).astype(np.float32)
+            table = prime_power_table(a_p, norms)
+            parts = table.T, table[factors].prod(0).T
+            found.append(sums(*parts, squares, terms[rows], rates[rows]))
+    return rates * np.concatenate(found)[: len(traces)]
 
 
-def _sums(traces: Any, conductors: Any, terms: Any, rates: Any, primes: Any, factors: Any) -> Any:
-    """F as (curves, nodes), from s as (curves, nodes), in the arrays' own library."""
-    xp, p = traces.__array_namespace__(), primes[:, None]
-    norms = xp.where(conductors[None] % p == 0, 0, p).astype(np.float32)
-    a_n = multiply_out(traces.T.astype(np.float32), norms, factors)  # Exact, being below 2²⁴.
-    a_n = xp.where(xp.arange(len(a_n))[:, None] < terms[None], a_n, 0).T.astype(np.float64)
-    near = _exponential_sums(a_n, rates[:, :_NEAR_NODES])
-    far = _exponential_sums(a_n[:, : a_n.shape[1] // _FAR_SHARE], rates[:, _NEAR_NODES:])
-    return rates * xp.concatenate([near, far], axis=1)
+def _layout(num_primes: int) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each a_n is a row of the table of prime powers times one of a few other a_m.
+
+    Returns the factors of each such m, and the two indices of each n laid out in a square: one
+    square for the near nodes, and a smaller one for the far nodes.
+    """
+    rows, others = split_terms(num_primes)
+    is_other = np.bincount(others) > 0
+    indices = np.stack([rows, (np.cumsum(is_other, dtype=np.int32) - 1)[others]])
+    sides = [math.isqrt(len(rows) // share) + 1 for share in (1, _FAR_SHARE)]
+    indices = np.pad(indices, ((0, 0), (0, sides[0] ** 2 - len(rows))))
+    squares = [indices[:, : side**2].reshape(2, side, side) for side in sides]
+    return factor_rows(np.flatnonzero(is_other), rows, others), squares
+
+
+def _sums(powers: Any, others: Any, squares: list[Any], terms: Any, rates: Any) -> Any:
+    """Σ a_n·exp(−ns) as (curves, nodes), in the arrays' own library, JAX or NumPy.
+
+    With n = i·side + j, M terms take only 2√M exponentials and a product of matrices.
+    """
+    xp, sums = powers.__array_namespace__(), []
+    for (first, second), s in zip(squares, xp.split(rates, [_NEAR_NODES], 1), strict=True):
+        n = xp.arange(first.size).reshape(1, *first.shape)
+        a_n = xp.take(powers, first, 1, mode="clip") * xp.take(others, second, 1, mode="clip")
+        a_n = xp.where((n > 0) & (n <= terms[:, None, None]), a_n, 0).astype(np.float64)
+        exponents = -n[:, 0, :, None].astype(np.float64) * s[:, None]
+        sums.append(((a_n @ xp.exp(exponents)) * xp.exp(len(first) * exponents)).sum(1))
+    return xp.concatenate(sums, axis=1)
 
 
 _compiled_sums = jax.jit(_sums)
-
-
-def _exponential_sums(a_n: Any, rates: Any) -> Any:
-    """Σ a_n·exp(−ns) for each curve and s.
-
-    Laid out in a square, n = i·side + j, so M terms take only 2√M exponentials and a product of
-    matrices.
-    """
-    xp, (num_curves, length) = a_n.__array_namespace__(), a_n.shape
-    side = math.isqrt(length) + 1
-    square = xp.pad(a_n, ((0, 0), (1, side**2 - length - 1))).reshape(num_curves, side, side)
-    exponents = -xp.arange(side, dtype=np.float64)[None, :, None] * rates[:, None]
-    return ((square @ xp.exp(exponents)) * xp.exp(side * exponents)).sum(1)
 
 
 def _error_bounds(conductors: np.ndarray, terms: np.ndarray, length: int) -> np.ndarray:
