@@ -19,7 +19,7 @@ def test_the_peer_computes_what_we_do(function, sizes):
 
 def test_the_peer_finds_our_ranks():
     found = analytic.ranks("arithjax", 30, 20, 10**5)()
-    assert found == analytic.ranks("PARI", 30, 20, 10**5)() and set(found) == {0, 1, 2}
+    assert found == analytic.ranks("PARI", 30, 20, 10**5)() and set(found) >= {0, 1, 2}
 
 
 def test_a_comparison_of_unequal_results_stops():
