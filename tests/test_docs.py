@@ -79,6 +79,12 @@ def test_the_data_loaders(cli, python, library, index, tmp_path):
     assert "32, 32" in output, messages
 
 
+def test_the_process_pool(python, tmp_path):
+    (tmp_path / "pool.py").write_text(blocks("runs")[0][1], encoding="utf-8")
+    output, messages = python(tmp_path / "pool.py").communicate()
+    assert output.startswith("[[-2, -3, -2, -1, -5], ["), messages  # 37a
+
+
 def commands_to_run():
     """Those that are too long to carry out here, apart from patterns with a word in capitals."""
     text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", " ")

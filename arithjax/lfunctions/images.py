@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from arithjax.forks import require_jax
 from arithjax.lfunctions.characters import character_values
 from arithjax.lfunctions.kind import ELLIPTIC, as_numbers, checked_traces
 from arithjax.lfunctions.twists import twist
@@ -27,6 +28,7 @@ def twist_image(traces: np.ndarray, num_characters: int) -> np.ndarray:
 
 def _levels(traces: np.ndarray, num_characters: int) -> np.ndarray:
     traces = checked_traces(traces)
+    require_jax()
     with jax.enable_x64():
         z = ELLIPTIC.normalise(jnp.asarray(traces), jnp.float64)
         field = np.asarray(twist(z, character_values(traces.shape[1], num_characters)))

@@ -8,6 +8,7 @@ import numpy as np
 from jax.typing import ArrayLike
 
 from arithjax.errors import InputError, check_count
+from arithjax.forks import require_jax
 from arithjax.lfunctions.characters import MAX_CHARACTERS, character_values
 from arithjax.lfunctions.kind import ELLIPTIC, Array, as_numbers
 
@@ -40,6 +41,7 @@ def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = Fa
     >>> print(field[0, :, 0].round(3))  # R at p = 2, where the characters are 1 and −1
     [0.854 0.146]
     """
+    require_jax()
     num_characters = check_count("num_characters", num_characters, 1, MAX_CHARACTERS)
     if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(traces)):
         traces = jnp.asarray(traces)

@@ -12,6 +12,7 @@ import numpy as np
 
 from arithjax.curves import trace_blocks
 from arithjax.curves.traces import batch_rows, fill_traces
+from arithjax.forks import require_jax
 from arithjax.lfunctions.dirichlet_series import (
     factor_rows,
     num_terms,
@@ -88,6 +89,8 @@ def _in_calls(
     small_primes = primes_below(math.isqrt(num_terms(num_primes)) + 1)[:, None]
     factors, squares = _layout(num_primes)
     found = []
+    if compiles:
+        require_jax()
     with jax.enable_x64():
         sums, squares = (_compiled_sums, jax.device_put(squares)) if compiles else (_sums, squares)
         for start in range(0, len(traces), size):

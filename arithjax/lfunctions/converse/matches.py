@@ -6,6 +6,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
+from arithjax.forks import require_jax
 from arithjax.lfunctions.converse import scan
 from arithjax.lfunctions.converse.evidence import examine
 from arithjax.lfunctions.converse.grid import Grid, make_grid
@@ -40,6 +41,7 @@ def find_matches(traces: np.ndarray, bound: int) -> tuple[list[list[Match]], np.
         return matches, bounds
     grid = make_grid(traces.shape[1])
     centres = scan.half_steps(grid, bound)
+    require_jax()
     with jax.enable_x64():
         tables = jax.device_put((grid.bands, grid.errors), jax.local_devices()[0])
         started = (
@@ -64,6 +66,7 @@ def find_matches(traces: np.ndarray, bound: int) -> tuple[list[list[Match]], np.
 
 def matches_at(traces: np.ndarray, conductors: np.ndarray, signs: np.ndarray) -> dict[int, Match]:
     """The rows that satisfy the equation of their own known conductor and sign."""
+    require_jax()
     grid, primes = make_grid(traces.shape[1]), first_primes(traces.shape[1])
     size = min(1 << (len(traces) - 1).bit_length(), max(_TERMS_PER_CALL // grid.terms, 1))
     matches = {}
