@@ -79,7 +79,8 @@ def _on_each_curve(function: str, models: np.ndarray, seconds: float) -> list[li
     """As ``each_within``, but in this process where the discriminant is quick to factor."""
     is_quick = abs(invariants(models).discriminant) < 10**_QUICK_DIGITS
     slow = iter(each_within(function, models[~is_quick].tolist(), seconds))
-    quick = iter(_each(f"model -> ({function})(ellinit(model))", models[is_quick]))
+    # PARI frees what a curve has cached only if a variable holds the curve.
+    quick = iter(_each(f"model -> my(E = ellinit(model)); ({function})(E)", models[is_quick]))
     return [next(quick if row_is_quick else slow) for row_is_quick in is_quick]
 
 

@@ -83,7 +83,8 @@ def _serve() -> None:
     gp.default("factor_proven", 0)  # As in GP, a factor that passes the BPSW test counts as prime.
     gp.default("parisizemax", _MAX_STACK_BYTES)
     signal.signal(signal.SIGPROF, signal.SIG_DFL)  # By default this signal ends the process.
-    minimal_curve = gp(_MINIMAL_CURVE)
+    # PARI frees what a curve has cached only if a variable holds the curve.
+    on_minimal_curve = gp(f"(f, model) -> my(E = ({_MINIMAL_CURVE})(model)); f(E)")
     print("ready", flush=True)
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
@@ -91,7 +92,7 @@ def _serve() -> None:
             gp.setrand(1)
             signal.setitimer(signal.ITIMER_PROF, seconds)
             try:
-                answer = [int(value) for value in gp(function)(minimal_curve(model))]
+                answer = [int(value) for value in on_minimal_curve(gp(function), model)]
             except PariError:
                 answer = None
             signal.setitimer(signal.ITIMER_PROF, 0)

@@ -30,10 +30,11 @@ _NEAR_NODES, _FAR_SHARE = 16, 16
 
 _FEWEST_PRIMES = 256
 _TRACES_PER_CALL = 2**17
+_TRACES_LIKE_THE_NODES = 2048  # These take as much memory as the arrays at one curve's nodes.
 # Processor seconds, rounded from measurements, as in trace_blocks.
-_COMPILE_SECONDS = 0.7
-_TERM_SECONDS = {"compiled": 4e-9, "numpy": 15e-9}
-_SIEVE_SECONDS = 60e-9
+_COMPILE_SECONDS = 0.3
+_TERM_SECONDS = {"compiled": 3e-9, "numpy": 8e-9}
+_SIEVE_SECONDS = 30e-9
 
 
 def scales_of(conductors: np.ndarray) -> np.ndarray:
@@ -69,7 +70,7 @@ def _batches(terms: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
     order = np.argsort(-counts, kind="stable")
     for num_primes in np.unique(padded)[::-1].tolist():
         group = order[padded[order] == num_primes]
-        for part in batch_rows(len(group), int(counts[group[0]])):
+        for part in batch_rows(len(group), max(int(counts[group[0]]), _TRACES_LIKE_THE_NODES)):
             yield group[part], counts[group[part]], num_primes
 
 

@@ -85,3 +85,11 @@ def test_bad_input(function):
         function([RANK_3, [0, 0, 0, 0, 0]], 1)
     with pytest.raises(InputError, match="0 seconds or more"):
         function([RANK_3], float("nan"))
+
+
+def test_conductors_leave_nothing_on_paris_heap(gp):
+    models = [[0, 0, 1, -1, a6] for a6 in range(200)]
+    conductors_and_root_numbers(models[:1], 1)
+    blocks = gp.getheap()[0]
+    conductors_and_root_numbers(models, 1)
+    assert gp.getheap()[0] < blocks + 20
