@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from arithjax.pari import pari
+from arithjax.rationals import as_rationals
 
 
 class Known(NamedTuple):
@@ -71,7 +72,7 @@ _MODULAR = [
     ("E4(3τ)/(η(τ)⁵η(3τ)²)", "1/2", "E(4, 3) / H(1)^5 / H(3)^2"),
     ("θ3′", "5/2", "Ser(vector(M, i, if(issquare(i), i)), 'q)"),
 ]
-_MOCK = [
+MOCK_THETA = [
     ("f, order 3", "1/2", "sum(m = 0, R, q^(m^2) / P(-q, q, m)^2)"),
     ("φ, order 3", "1/2", "sum(m = 0, R, q^(m^2) / P(-q^2, q^2, m))"),
     ("ψ, order 3", "1/2", "sum(m = 1, R, q^(m^2) / P(q, q^2, m))"),
@@ -87,6 +88,9 @@ _MOCK = [
     ("F0, order 7", "1/2", "sum(m = 0, R, q^(m^2) / P(q^(m + 1), q, m))"),
     ("S0, order 8", "1/2", "sum(m = 0, R, q^(m^2) * P(-q, q^2, m) / P(-q^2, q^2, m))"),
     ("φ, order 10", "1/2", "sum(m = 0, R, q^((m^2 + m) / 2) / P(q, q^2, m + 1))"),
+]
+_MOCK = [
+    *MOCK_THETA,
     ("Hurwitz H(n)", "3/2", "list(i -> qfbhclassno(i - 1))"),
     ("Hurwitz H(4n + 3)", "3/2", "list(i -> qfbhclassno(4 * i - 1))"),
     ("Hurwitz H(4n)", "3/2", "list(i -> qfbhclassno(4 * i - 4))"),
@@ -113,9 +117,12 @@ _NEITHER = [
 ]
 
 
+def expanded(definition: str, num_terms: int) -> list[Fraction]:
+    return as_rationals(pari()(_PRELUDE.format(f"(() -> {definition})()"))(num_terms))
+
+
 def known_series(num_terms: int) -> Iterator[Known]:
     for kind, entries in (("modular", _MODULAR), ("mock", _MOCK), ("neither", _NEITHER)):
         for name, weight, definition in entries:
-            terms = pari()(_PRELUDE.format(f"(() -> {definition})()"))(num_terms)
-            coefficients = [Fraction(int(c.numerator()), int(c.denominator())) for c in terms]
+            coefficients = expanded(definition, num_terms)
             yield Known(name, kind, Fraction(weight) if weight else None, coefficients)

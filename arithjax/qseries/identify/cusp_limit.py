@@ -67,6 +67,13 @@ def _log_size(n: np.ndarray, k: float, alpha: float, constant: float) -> np.ndar
 
 
 def _blows_up_elsewhere(terms: np.ndarray, weight: float) -> bool:
+    """At a whole weight, the sign at the order c is χ(c) for a character χ of that parity.
+
+    No odd χ of conductor below 311 is 1 at every order, as for σ₂(n), and no even one below 173 is
+    −1 at every order, as for Euler's φ.
+    """
     smooth, n = terms * window(len(terms), _SHARPNESS), np.arange(len(terms))
-    ratios = (abs(smooth @ waves(n, order) / smooth.sum()) * order**weight for order in _ORDERS)
-    return sum(_LEAST_RATIO < ratio.mean() < _GREATEST_RATIO for ratio in ratios) >= _LEAST_ORDERS
+    ratios = (smooth @ waves(n, order) / smooth.sum() * order**weight for order in _ORDERS)
+    seen = [ratio for ratio in ratios if _LEAST_RATIO < abs(ratio).mean() < _GREATEST_RATIO]
+    has_parity = weight % 1 or any(ratio.real.mean() * (-1) ** weight > 0 for ratio in seen)
+    return len(seen) >= _LEAST_ORDERS and bool(has_parity)

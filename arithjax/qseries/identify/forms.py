@@ -35,6 +35,9 @@ _BITS_NEEDED = 32
 _BITS_PER_EXPONENT = 8
 # A choice that saves time. A space is skipped if this many cannot beat chance.
 _TERMS_TO_SCREEN = 100
+# Each exact comparison is this many times as long as the last, so that a formula which fails early
+# costs little. The earlier ones add at most 1/15 to the time of one that holds.
+_GROWTH = 16
 # Above it, only the powers of η(τ)η(Nτ) and of ∏ η(dτ) are tried. This and the next are choices:
 # higher values cover more forms and take longer.
 _MAX_GRID_LEVEL = 12
@@ -59,10 +62,12 @@ def form_formula(sample: Sample, levels: Iterable[list[Space]]) -> Formula | Non
                 continue
             if near_miss and pivots[-1] - shift < near_miss.num_agreeing:
                 continue  # This space would give the same form again.
-            head = min(len(sample), rows.shape[1] - shift)
-            if _fit(sample, space, shift, powers, head).num_agreeing < head:
+            length = min(len(sample), rows.shape[1] - shift)
+            if (formula := _fit(sample, space, shift, powers, length)).num_agreeing < length:
                 continue
-            formula = _fit(sample, space, shift, powers, len(sample))
+            while formula.num_agreeing == length < len(sample):
+                length = min(len(sample), max(_GROWTH * length, _TERMS_TO_SCREEN))
+                formula = _fit(sample, space, shift, powers, length)
             if formula.is_convincing and formula.is_complete:
                 return formula
             if formula.is_convincing:
@@ -155,6 +160,8 @@ def _fit(sample: Sample, space: Space, shift: int, powers: Powers, num_terms: in
         num_agreeing=first_difference(form, quotient, num_terms + shift) - shift,
         bits_needed=_BITS_NEEDED + _BITS_PER_EXPONENT * min(len(powers), 2),
         is_quasimodular=any(weights[len(basis(space.layers[0], 1)) :]),
+        eta_powers=powers,
+        discriminant=space.discriminant,
     )
 
 

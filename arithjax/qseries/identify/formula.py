@@ -21,6 +21,8 @@ class Formula(NamedTuple):
         num_fitted: this many leading terms fix its parameters.
         num_agreeing: this many leading terms equal the sample's, in exact arithmetic.
         bits_needed: the information that it must predict. A wider search needs more.
+        eta_powers: the r of each factor η(dτ)ʳ, or None for a periodic product.
+        discriminant: that of the character of the form beside those factors.
     """
 
     sample: Sample
@@ -33,6 +35,8 @@ class Formula(NamedTuple):
     num_agreeing: int
     bits_needed: int
     is_quasimodular: bool = False
+    eta_powers: Mapping[int, Fraction] | None = None
+    discriminant: int = 1
 
     @property
     def surplus(self) -> int:

@@ -71,7 +71,8 @@ def estimate_from_fricke(sample: Sample, exponent: Fraction | None) -> Estimate 
     log_tails = recent - len(logs) * t + np.log(_TAIL_MARGIN / -np.expm1(-t)) - scales
     if not (is_known := log_tails < np.log(_TAIL)).any():
         return None
-    first = u[is_known.argmax()]
+    least = is_known.argmax()
+    first = u[least]
     levels = np.arange(1, int((2 * np.pi / np.exp(first + _LEAST_SPAN)) ** 2) + 1)
     if not len(levels):
         return None
@@ -114,4 +115,5 @@ def estimate_from_fricke(sample: Sample, exponent: Fraction | None) -> Estimate 
         float(errors[best, near].max()),
         int(levels[best]),
         Fraction(round(24 * alphas[best, 0]), 24) if exponent is None else exponent,
+        int(np.flatnonzero(sizes[least] - scales[least] > np.log(_TAIL))[-1]) + 1,
     )

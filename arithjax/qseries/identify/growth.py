@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 from scipy import special
 
-from arithjax.qseries.identify.estimate import Estimate, from_spread, window
+from arithjax.qseries.identify.estimate import LEAST_ERROR, Estimate, from_spread, window
 from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.trends import Law, fit_law, waves
 
@@ -39,9 +39,12 @@ _MAX_EXPONENT = 1.5
 # Choices that keep the solver finite. A fit that stops at an end is refused, so a weight beyond
 # ±500 is never estimated.
 _RANGES = {"k": (-500, 500), "b": (1e-2, 1e5)}
-# The largest error bar for steep growth, where a true form's fit hardly moves. The value is a
-# choice: on the corpus, 0.02 loses one right weight, and a looser limit gives the same counts.
-_MAX_STEEP_ERROR = 0.05
+# A second polar term, or a factor that starts late, drifts without oscillating, so the windows
+# agree on a wrong weight. The narrowest such bar on the tuning series was 0.08.
+_MAX_ERROR = 0.05
+# From two thirds of the terms to all of them, a true form's miss shrinks exponentially, typically
+# by 7. A correction in 1/n or 1/n², which no such form has, shrinks by at most (3/2)² = 2.25.
+_LEAST_GAIN = 3
 _TINY = 1e-300  # Keeps the logarithm finite where the Bessel function underflows.
 
 
@@ -69,13 +72,14 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
     polar_order = (fits[0]["b"] * law.period / (4 * np.pi)) ** 2
     if exponent is None and abs(fits[0]["alpha"]) > _MAX_EXPONENT + polar_order:
         return None
-    if not is_steep:
-        return from_spread(_METHOD, [fit["k"] for fit in fits])
-    earlier = fit_law(
-        logs[: -third + 1], signs[: -third + 1], law._replace(start=fits[0]), third // 2
-    )
-    estimate = from_spread(_METHOD, [fit["k"] for fit in fits + earlier[:1]])
-    return estimate if earlier and estimate and estimate.error <= _MAX_STEEP_ERROR else None
+    head, skipped = slice(len(logs) - third + 1), third // 2 if is_steep else 0
+    earlier = fit_law(logs[head], signs[head], law._replace(start=fits[0]), skipped)[:1]
+    estimate = from_spread(_METHOD, [fit["k"] for fit in fits + (earlier if is_steep else [])])
+    if not estimate or estimate.error > _MAX_ERROR or (is_steep and not earlier):
+        return None
+    miss = estimate.value - estimate.weight
+    gains = ((fit["k"] - estimate.weight) / miss for fit in earlier if abs(miss) > LEAST_ERROR)
+    return None if any(1 < gain < _LEAST_GAIN for gain in gains) else estimate
 
 
 def _log_size(n: np.ndarray, k: float, b: float, alpha: float) -> np.ndarray:

@@ -8,9 +8,12 @@ from typing import Any, Literal
 from arithjax.errors import InputError
 from arithjax.qseries.identify.estimate import Estimate
 from arithjax.qseries.identify.forms import form_formula
-from arithjax.qseries.identify.formula import MIN_SURPLUS, Formula
+from arithjax.qseries.identify.formula import MIN_SURPLUS, Formula, power_text
+from arithjax.qseries.identify.level import level_and_character
 from arithjax.qseries.identify.products import (
-    asymmetric_period,
+    Pattern,
+    non_modular_pattern,
+    opening_product,
     product_formulas,
     unproven_eta_quotient,
 )
@@ -22,8 +25,9 @@ from arithjax.records import Record
 
 CONVENTIONS = (
     "q = exp(2πiτ). A series in the nome exp(πiτ) is read as a function of 2τ, of the same weight. "
-    "Level N means a law under Γ0(N), or Γ1(N) for a periodic product, with some multiplier "
-    "system: η has level 1. With steps of q^(1/b), the level is that of f(bτ)."
+    "Level N means a law under Γ0(N) with the character given. Where none is given, any multiplier "
+    "system is allowed, so η has level 1, and a periodic product has Γ1(N). With steps of q^(1/b), "
+    "the level is that of f(bτ)."
 )
 # With fewer, forms of another weight pass the fits: x² + y² + 10z² gets weight 1 from 12 terms of
 # its theta series, and the McKay–Thompson series 11A gets weight 2 from 14.
@@ -32,6 +36,10 @@ _MIN_TERMS_TO_ESTIMATE = 16
 # choices: higher ones confirm more estimates, and take longer.
 _MAX_GUIDED_STURM_BOUND = 70
 _MAX_GUIDED_STURM_BOUND_OTHERWISE = 20  # For weight 1 and half-integral weight.
+# A factor that first shows after this share of the terms changes the weight, but has had no room to
+# change the growth. Earlier ones make the fits disagree.
+_LATE_SHARE = 1 / 3
+_MAX_EXPONENT_DIGITS = 40  # Twice those of a float.
 _LEAST_REPORTED_ERROR = 1e-6  # The estimate is rounded to six decimals.
 
 
@@ -40,6 +48,7 @@ class SeriesIdentification(Record):
     """What a series is. Fractions are strings such as "-5/2".
 
     Attributes:
+        character: "trivial" or a Kronecker symbol such as "(-4/.)", if the formula has one.
         leading_exponent: the power of q at the first coefficient given, even if that is 0.
         surplus_coefficients: the non-zero coefficients that the formula predicts without fitting.
         weight_estimate: for an estimate, the fitted value. ``weight`` is the nearest half-integer.
@@ -48,6 +57,7 @@ class SeriesIdentification(Record):
     verdict: Literal["confirmed", "estimated", "unknown"]
     weight: str | None = None
     level: int | None = None
+    character: str | None = None
     formula: str | None = None
     leading_exponent: str | None = None
     kind: Literal["modular", "quasimodular"] | None = None
@@ -76,20 +86,30 @@ def identify_series(
     >>> found.verdict, found.weight, found.leading_exponent, found.formula
     ('confirmed', '-1/2', '-1/24', 'eta(tau)^-1')
     """
-    listed = coefficients.coefficients if isinstance(coefficients, QSeries) else coefficients
-    values, step = as_rationals(listed), as_rational(step)
-    if not 0 < len(values) <= MAX_COEFFICIENTS:
-        raise InputError(f"Give from 1 to {MAX_COEFFICIENTS:,} coefficients, not {len(values):,}.")
+    values, step = as_rationals(coefficients), _as_exponent(step)  # type: ignore[arg-type]
+    if not values:
+        raise InputError("There are no coefficients. Give the first dozen or more.")
     if step <= 0:
         raise InputError(f"The step between exponents must be positive, not {step}.")
-    given = None if leading_exponent is None else as_rational(leading_exponent)
-    hints = [offset for offset in [as_rational(offset)] if offset.denominator > 1]
-    if any(values):
-        sample = make_sample(values, step)
+    given = None if leading_exponent is None else _as_exponent(leading_exponent)
+    hints = [offset for offset in [_as_exponent(offset)] if offset.denominator > 1]
+    if not any(values):
+        result = _unknown("Every coefficient is 0.")
+    elif sample := make_sample(values, step):
         result = _identify(sample, (len(values) - len(sample)) * step, given, hints)
     else:
-        result = _unknown("Every coefficient is 0.")
+        result = _unknown(
+            "The denominators are unrelated: their least common multiple has over twice the digits "
+            "of the largest. Those of a modular form stay bounded, or are powers of a few primes."
+        )
     return dataclasses.replace(result, num_coefficients=len(values))
+
+
+def _as_exponent(value: Any) -> Fraction:
+    exponent = as_rational(value)
+    if max(abs(exponent.numerator), exponent.denominator) >= 10**_MAX_EXPONENT_DIGITS:
+        raise InputError(f"An exponent or a step may have at most {_MAX_EXPONENT_DIGITS} digits.")
+    return exponent
 
 
 def _identify(
@@ -103,13 +123,12 @@ def _identify(
         if formula.is_complete:
             return _confirmed(formula, skipped, given)
         near_miss = near_miss or formula
+    if not near_miss and (product := opening_product(sample)):
+        near_miss = product if product.num_agreeing > _LATE_SHARE * len(sample) else None
     if near_miss:
         return _unknown(_describe_near_miss(near_miss, whole, skipped))
-    if period := asymmetric_period(sample):
-        return _unknown(
-            f"It is a product whose exponents have period {period * whole.stride}, but are not "
-            "symmetric. No modular form is such a product."
-        )
+    if pattern := non_modular_pattern(sample):
+        return _unknown(_describe_pattern(pattern, sample))
     tried = [None, *hints] if given is None else [given]
     exponents = [None if x is None else (x + skipped) / sample.scale for x in tried]
     if not (estimate := next(filter(None, (_estimate(sample, x) for x in exponents)), None)):
@@ -117,10 +136,12 @@ def _identify(
         return _unknown(
             f"No formula is certain, and the growth fixes no weight. {_guess(sample)}{advice}"
         )
-    formula_at_level = _in_estimated_space(sample, estimate)
-    if formula_at_level and formula_at_level.is_complete:
-        return _confirmed(formula_at_level, skipped, given)
-    return _estimated(estimate, sample, skipped)
+    for candidate in [sample, whole] if whole.stride > 1 else [sample]:
+        level = _level_at(estimate, int(sample.scale / candidate.scale))
+        found = _in_estimated_space(candidate, estimate.weight, level)
+        if found and found.is_complete:
+            return _confirmed(found, skipped, given)
+    return _estimated(estimate, sample, whole, skipped)
 
 
 def _formulas(sample: Sample, whole: Sample) -> Iterator[Formula]:
@@ -145,13 +166,20 @@ def _estimate(sample: Sample, exponent: Fraction | None) -> Estimate | None:
     return next(filter(None, (method(sample, exponent) for method in methods)), None)
 
 
-def _in_estimated_space(sample: Sample, estimate: Estimate) -> Formula | None:
-    weight = estimate.weight
-    if not estimate.level or weight <= 0:
+def _level_at(estimate: Estimate, scale: int) -> int | None:
+    """That of f(scale·τ). If this clears the exponent's denominator, the cusp 0 needs it too."""
+    if estimate.level is None or estimate.leading_exponent is None:
+        return None
+    denominator = estimate.leading_exponent.denominator
+    return estimate.level * scale * (1 if scale % denominator else denominator)
+
+
+def _in_estimated_space(sample: Sample, weight: Fraction, level: int | None) -> Formula | None:
+    if not level or weight <= 0:
         return None
     is_quick = weight >= 2 and weight.denominator == 1
     limit = _MAX_GUIDED_STURM_BOUND if is_quick else _MAX_GUIDED_STURM_BOUND_OTHERWISE
-    spaces = with_characters(estimate.level, weight)
+    spaces = with_characters(level, weight)
     return form_formula(sample, ([space] for space in spaces if space.sturm_bound <= limit))
 
 
@@ -167,7 +195,7 @@ def _confirmed(formula: Formula, skipped: Fraction, given: Fraction | None) -> S
     return SeriesIdentification(
         "confirmed",
         str(formula.weight),
-        formula.level * scale.numerator,
+        *level_and_character(formula),
         formula.text,
         str(exponent),
         "quasimodular" if formula.is_quasimodular else "modular",
@@ -178,18 +206,23 @@ def _confirmed(formula: Formula, skipped: Fraction, given: Fraction | None) -> S
     )
 
 
-def _estimated(estimate: Estimate, sample: Sample, skipped: Fraction) -> SeriesIdentification:
-    exponent = estimate.leading_exponent
+def _estimated(
+    estimate: Estimate, sample: Sample, whole: Sample, skipped: Fraction
+) -> SeriesIdentification:
+    exponent, reach = estimate.leading_exponent, ""
+    if estimate.num_tested:
+        count = (estimate.num_tested - 1) * whole.stride + 1 + skipped / whole.scale
+        reach = f" The test feels only the first {count} coefficients."
     return SeriesIdentification(
         "estimated",
         str(estimate.weight),
-        level=estimate.level and estimate.level * sample.scale.numerator,
+        level=_level_at(estimate, sample.scale.numerator),
         leading_exponent=None if exponent is None else str(exponent * sample.scale - skipped),
         method=estimate.method,
         weight_estimate=round(estimate.value, 6) + 0.0,
         weight_error=float(f"{max(estimate.error, _LEAST_REPORTED_ERROR):.2g}"),
         note="No exact formula was found. This weight holds only if the series is modular or mock "
-        "modular, which an estimate cannot show.",
+        f"modular, which an estimate cannot show.{reach}",
     )
 
 
@@ -207,7 +240,16 @@ def _describe_near_miss(formula: Formula, whole: Sample, skipped: Fraction) -> s
     count = (formula.num_agreeing * formula.sample.scale + skipped) / whole.scale
     return (
         f"The first {count} coefficients are those of {formula.text}, of weight {formula.weight}, "
-        f"but the next is not. Check coefficient number {count + 1}."
+        f"but the next is not. The series is another, or there is a slip at number {count + 1}."
+    )
+
+
+def _describe_pattern(pattern: Pattern, sample: Sample) -> str:
+    flaw = "are not symmetric" if pattern.start == 1 else f"only from n = {pattern.start} on"
+    return (
+        f"As a product of (1 - x^n)^e(n) in x = {power_text('q', sample.scale)}, the exponents up "
+        f"to n = {len(sample) - 1} have period {pattern.period}, but {flaw}. If that goes on, the "
+        "series is not modular."
     )
 
 

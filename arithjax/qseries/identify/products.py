@@ -4,10 +4,12 @@ It is the eta quotient ∏ η(dτ)^r(d) where e(n) = Σ_{d|n} r(d). If e has per
 if e(n) = e(−n), and then its weight is e(M)/2.
 """
 
+import functools
+import itertools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq_poly
 
@@ -23,6 +25,17 @@ _MAX_GUESSED_FACTORS = 4  # A choice that affects only a note. More would hint a
 # Terms that stop short of the level must reach this many times the largest d, instead of twice. The
 # value is a choice: a higher one needs longer series, and a lower one risks missing a later factor.
 _REACH_WITHOUT_LEVEL = 4
+# Exponents that are mostly 0 or 1 carry about a bit each, so a pattern in them is reported only if
+# it predicts this many, which leaves it a chance of 2⁻¹⁶, and runs through three periods.
+_LEAST_REPEATED = 16
+_LEAST_PERIODS = 3
+
+
+class Pattern(NamedTuple):
+    """The Euler exponents e(n) have this period from n = ``start`` to the last term."""
+
+    start: int
+    period: int
 
 
 def product_formulas(sample: Sample) -> Iterator[Formula]:
@@ -43,11 +56,35 @@ def unproven_eta_quotient(sample: Sample) -> Formula | None:
     return formula if formula.is_complete and formula.surplus else None
 
 
-def asymmetric_period(sample: Sample) -> int | None:
-    """The period of the Euler exponents, if they have one and are not symmetric."""
+def opening_product(sample: Sample) -> Formula | None:
+    """The convincing product that gives the most of the first terms, if it then fails."""
     residues = _euler_exponents_modulo_a_prime(sample)
-    period = _period(residues)
-    return period if period and not _is_symmetric(residues, period) else None
+    support = [d for d in _support(residues) if d <= _MAX_PERIOD] + [len(sample)]
+    gaps = [(end, d, _eta_quotient) for d, end in itertools.pairwise(support) if end > 2 * d]
+    for m in _periods(len(sample), 2):
+        end = next((n for n in range(m + 1, len(sample)) if residues[n] != residues[n - m]), 0)
+        if end > 2 * m and _is_symmetric(residues, m):
+            gaps.append((end, m, _periodic_product))
+    for _, size, product in sorted(gaps, key=lambda gap: -gap[0])[:2]:
+        if (formula := product(sample, size)).is_convincing and not formula.is_complete:
+            return formula
+    return None
+
+
+def non_modular_pattern(sample: Sample) -> Pattern | None:
+    """A period of the Euler exponents that is not symmetric, or that the first few break."""
+    residues, length = _euler_exponents_modulo_a_prime(sample), len(sample)
+    for m in _periods(length, _LEAST_PERIODS):
+        start = 1 + next(
+            (n for n in range(length - m - 1, 0, -1) if residues[n] != residues[n + m]), 0
+        )
+        if length - start >= max(_LEAST_PERIODS * m, m + _LEAST_REPEATED, length / 2):
+            return Pattern(start, m) if start > 1 or not _is_symmetric(residues, m) else None
+    return None
+
+
+def _periods(num_terms: int, repeats: int) -> range:
+    return range(1, min((num_terms - 1) // repeats, _MAX_PERIOD) + 1)
 
 
 def _support(exponents: list[Any]) -> list[int]:
@@ -65,7 +102,9 @@ def _shows_every_factor(support: list[int], num_terms: int) -> bool:
 def _eta_quotient(sample: Sample, largest: int) -> Formula:
     powers = dict(enumerate(_invert_divisor_sums(_first_exponents(sample, largest))))
     powers = {d: r for d, r in powers.items() if r}
-    exponents = [sum(r for d, r in powers.items() if n % d == 0) for n in range(len(sample))]
+    exponents = [Fraction(0)] * len(sample)
+    for d, r in powers.items():
+        exponents[::d] = [e + r for e in exponents[::d]]
     return Formula(
         sample,
         "eta quotient",
@@ -75,6 +114,7 @@ def _eta_quotient(sample: Sample, largest: int) -> Formula:
         leading_exponent=Fraction(sum(d * r for d, r in powers.items()), 24),
         num_fitted=largest + 1,
         num_agreeing=_num_agreeing(sample, exponents),
+        eta_powers=powers,
         bits_needed=_BITS_NEEDED,
     )
 
@@ -106,7 +146,7 @@ def _periodic_product(sample: Sample, period: int) -> Formula:
 
 def _period(exponents: list[Any]) -> int | None:
     """The least one that is seen twice in full."""
-    periods = range(1, min((len(exponents) + 1) // 2, _MAX_PERIOD + 1))
+    periods = _periods(len(exponents), 2)
     return next((m for m in periods if exponents[1:-m] == exponents[1 + m :]), None)
 
 
@@ -114,6 +154,7 @@ def _is_symmetric(exponents: list[Any], period: int) -> bool:
     return exponents[1:period] == exponents[period - 1 : 0 : -1]
 
 
+@functools.lru_cache(maxsize=1)
 def _euler_exponents_modulo_a_prime(sample: Sample) -> list[Any]:
     """Exact exponents of an arbitrary series would have millions of digits."""
     series, length = sample.modulo(sample.prime_below(LARGE_PRIME_BOUND)), len(sample)

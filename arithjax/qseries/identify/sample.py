@@ -12,6 +12,10 @@ from flint import fmpz, fmpz_poly, nmod_poly
 # A prime below this fits in a machine word, and a non-zero number vanishes modulo it by chance
 # about once in 2·10¹⁸.
 LARGE_PRIME_BOUND = 2**61
+# A form's denominators are bounded, or are growing powers of a few primes, so their least common
+# multiple is near the largest. For unrelated ones its digits add up, and clearing them takes
+# quadratic space. It may have twice the digits of the largest, and these bits for chance factors.
+_SPARE_BITS = 256
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -52,10 +56,15 @@ class Sample:
         return np.array([(term > 0) - (term < 0) for term in self.terms])
 
 
-def make_sample(coefficients: list[Fraction], step: Fraction) -> Sample:
-    """From the first non-zero coefficient on."""
+def make_sample(coefficients: list[Fraction], step: Fraction) -> Sample | None:
+    """From the first non-zero coefficient on, unless the denominators are unrelated."""
     kept = list(itertools.dropwhile(lambda c: not c, coefficients))
-    denominator = math.lcm(*(c.denominator for c in kept))
-    whole = [c.numerator * (denominator // c.denominator) for c in kept]
-    content = math.gcd(*whole) * (1 if whole[0] > 0 else -1)
-    return Sample([term // content for term in whole], Fraction(content, denominator), step)
+    most_bits = 2 * max(c.denominator for c in kept).bit_length() + _SPARE_BITS
+    denominator, content = fmpz(1), fmpz(0)
+    for c in reversed(kept):
+        denominator, content = denominator.lcm(c.denominator), content.gcd(c.numerator)
+        if denominator.bit_length() > most_bits:
+            return None
+    content *= 1 if kept[0] > 0 else -1
+    terms = [int(c.numerator // content * (denominator // c.denominator)) for c in kept]
+    return Sample(terms, Fraction(int(content), int(denominator)), step)
