@@ -61,6 +61,9 @@ def is_number(cell: Cell) -> bool:
 
 def is_index(cells: list[Cell]) -> bool:
     """Whether these are numbers in even steps. Any two are."""
+    if all(isinstance(cell, int) for cell in cells):  # The usual case, without fractions.
+        steps = {b - a for a, b in itertools.pairwise(cells)}  # type: ignore[operator]
+        return len(cells) > 2 and len(steps) == 1 and steps != {0}
     try:
         return len(cells) > 2 and bool(_evenly_spaced([(0, cell) for cell in cells]))
     except LineError:

@@ -50,9 +50,10 @@ def table_columns(header: Row | None, rows: list[Row], layout: str, usual: str =
     """``usual`` is the layout of a table that does not show its own."""
     if not header and _numbers_the_columns(rows):
         header, rows = rows[0], rows[1:]
-    if (layout or _layout(header, rows) or usual) == "rows":
+    direction = layout or _layout(header, rows) or usual
+    if direction == "rows":
         return _across(header, rows)
-    if layout or _layout(header, rows):
+    if direction:
         return _down(header, rows, has_index=not (layout or header) and len(rows[0].cells) == 2)
     raise LineError(
         rows[0].line,
@@ -137,8 +138,8 @@ def _labelled(entries: Entries) -> Column:
     line, first = entries[0]
     if not _is_word(first):
         return Column("", entries)
-    if re.search(r"\s-?[0-9]+$", str(first)):
-        raise LineError(line, f"{first!r} may end in a coefficient. Put a colon after the name.")
+    if re.search(r"[\s=:]-?[0-9]+$", str(first)):
+        raise LineError(line, f"{first!r} may end in a coefficient. Write NAME = before a list.")
     return Column(str(first), entries[1:])
 
 

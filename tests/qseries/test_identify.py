@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 from fractions import Fraction
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from arithjax import InputError, identify_series
 from arithjax import qseries as qs
-from benchmarks.series_corpus import known_series
+from benchmarks.series_corpus import expanded, known_series
 
 PARTITIONS = qs.eta_power(-1, 40).coefficients
 
@@ -86,6 +87,70 @@ def test_a_periodic_product_needs_symmetry(corpus):
     assert found.verdict == "unknown" and "not symmetric" in found.note
 
 
+@pytest.mark.parametrize(
+    ("definition", "length"),
+    [
+        ("lattice([2, 1; 1, 12]) / H(1) / H(23)", 30),  # McKay–Thompson 23A and 71A, of weight 0.
+        ("lattice([2, 1; 1, 36]) / H(1) / H(71)", 70),
+        ("(1 - q) / H(1)", 67),
+        ("sum(m = 0, R, (-1)^m * q^(m * (m + 1) / 2)) / H(1)", 70),
+        ("list(i -> sigma(i, 2))", 60),
+    ],
+)
+def test_no_weight_is_estimated_that_the_terms_do_not_single_out(definition, length):
+    assert identify_series(expanded(definition, length)).verdict == "unknown"
+
+
+def test_a_late_departure_from_a_product_is_named():
+    found = identify_series(expanded("1 / P(q, q, 20)", 30))
+    assert found.verdict == "unknown" and "first 21 coefficients are those of eta" in found.note
+
+
+def test_a_pattern_seen_twice_is_not_reported():
+    nahm = expanded("sum(m = 0, R, q^(m^2 + 2 * m) / P(q, q, m))", 15)
+    assert "period" not in identify_series(nahm).note
+
+
+@pytest.mark.parametrize(
+    "powers",
+    [
+        {2: 2, 10: 2},
+        {3: 2, 9: 2},
+        {6: 4},
+        {8: 3},
+        {1: 3, 7: 3},
+        {1: 2, 2: -1},
+        {4: 6},
+        {8: 1, 16: 1},
+    ],
+)
+def test_the_level_and_character_of_an_eta_quotient_are_paris(gp, powers):
+    matrix = ";".join(f"{d},{r}" for d, r in powers.items())
+    level, _, character = gp(f"mfparams(mffrometaquo(Mat([{matrix}])))")[:3]
+    found = identify_series(qs.eta_quotient(powers, 250))
+    assert found.level == level
+    assert found.character == ("trivial" if character == 1 else f"({character}/.)")
+
+
+def test_a_newform_in_odd_powers_has_its_conductor_as_level(gp):
+    curve = gp.ellinit([0, 1, 0, 3, -1])
+    found = identify_series(gp.ellan(curve, 120))
+    assert (found.verdict, found.level) == ("confirmed", gp.ellglobalred(curve)[0])
+
+
+def test_unrelated_denominators_are_answered_without_clearing_them():
+    counts = qs.eta_power(-1, 2501).coefficients
+    found = identify_series([Fraction(b, a) for a, b in itertools.pairwise(counts)])
+    assert found.verdict == "unknown" and "denominators are unrelated" in found.note
+    assert identify_series(qs.eta_power("1/30", 300) / 1001).weight == "1/60"
+
+
+def test_paris_values_and_floats(gp):
+    for terms in (gp("1/eta(q + O(q^20))"), gp("vector(20, n, numbpart(n - 1))~")):
+        for exponent in (gp("-1/24"), -1 / 24):
+            assert identify_series(terms, exponent).weight == "-1/2"
+
+
 def test_one_wrong_coefficient_is_named_and_never_confirmed(corpus):
     rng = random.Random(0)
     for name in ("overpartitions", "E6", "A4 lattice", "j − 744"):
@@ -112,7 +177,9 @@ def test_steps_of_a_half():
     assert (found.formula, found.leading_exponent) == ("eta(1/2*tau)^-1", "-1/48")
 
 
-@pytest.mark.parametrize("coefficients", [[], "1,2,3", [1, float("nan")], [1] * 25_001])
+@pytest.mark.parametrize(
+    "coefficients", [[], "1,2,3", [1, float("nan")], itertools.count(), None, {1, 2}, [[1], [2]]]
+)
 def test_bad_coefficients_are_refused(coefficients):
     with pytest.raises(InputError):
         identify_series(coefficients)
@@ -127,3 +194,12 @@ def test_the_command(cli, tmp_path):
     assert "weight: -1/2\n" in cli("identify-series", tmp_path / "f")[1]
     code, _, message = cli("identify-series", tmp_path / "f", "--leading-exponent", "1/0")
     assert code == 2 and "--leading-exponent" in message
+
+
+def test_the_command_on_several_series(cli, tmp_path):
+    (tmp_path / "f").write_text(f"p = {PARTITIONS}\nDelta = {qs.delta(12).coefficients}")
+    code, output, message = cli("identify-series", tmp_path / "f", "--json")
+    found = [json.loads(line) for line in output.splitlines()]
+    assert [(x["series"], x["weight"]) for x in found] == [("p", "-1/2"), ("Delta", "12")]
+    assert code == 0 and message.count("\n") == 1 and "2 series (p, Delta)" in message
+    assert "weight: 12\n" in cli("identify-series", tmp_path / "f", "--series", "Delta")[1]

@@ -72,8 +72,11 @@ def _blows_up_elsewhere(terms: np.ndarray, weight: float) -> bool:
     No odd χ of conductor below 311 is 1 at every order, as for σ₂(n), and no even one below 173 is
     −1 at every order, as for Euler's φ.
     """
-    smooth, n = terms * window(len(terms), _SHARPNESS), np.arange(len(terms))
-    ratios = (smooth @ waves(n, order) / smooth.sum() * order**weight for order in _ORDERS)
-    seen = [ratio for ratio in ratios if _LEAST_RATIO < abs(ratio).mean() < _GREATEST_RATIO]
-    has_parity = weight % 1 or any(ratio.real.mean() * (-1) ** weight > 0 for ratio in seen)
-    return len(seen) >= _LEAST_ORDERS and bool(has_parity)
+    smooth = terms * window(len(terms), _SHARPNESS)
+    for first in (0, 1):  # The exponent of the first term turns the phases.
+        n = first + np.arange(len(terms))
+        ratios = (smooth @ waves(n, order) / smooth.sum() * order**weight for order in _ORDERS)
+        seen = [ratio for ratio in ratios if _LEAST_RATIO < abs(ratio).mean() < _GREATEST_RATIO]
+        if weight % 1 == 0 and all((r.real * (-1) ** weight < -abs(r.imag)).all() for r in seen):
+            return False
+    return len(seen) >= _LEAST_ORDERS

@@ -60,7 +60,7 @@ class EtaSearch:
     def on_a_grid(self, check: np.ndarray, bases: list[Quotient]) -> Iterator[Powers]:
         """g = AᵃBᵇ for any two of the bases and small whole powers, the smallest first."""
         prime, length = self._small, check.shape[1]
-        padded = np.pad((check % prime).astype(float), ((0, 0), (0, length)))
+        padded = np.hstack([(check % prime).astype(float), np.zeros(check.shape)])
         first, second = padded[:, np.add.outer(range(length), range(length))]
         for index, left in enumerate(bases[:-1]):
             multiples = self._multiples(left)[:, :length]

@@ -13,6 +13,8 @@ from arithjax.qseries.identify.estimate import Estimate
 from arithjax.qseries.identify.sample import Sample
 
 _MAX_TERMS = 1500  # A choice that limits time and memory. Later terms are not read.
+# That many terms of a newform reach about this level. Shrinking ones would reach further, slowly.
+_MAX_LEVEL = 100_000
 # F is interpolated between this many values of log t. On the corpus, the spline's largest error has
 # a median of 10⁻¹⁰, and is below _ROUNDING in 83% of cases. In the others a true level may be
 # missed.
@@ -73,7 +75,7 @@ def estimate_from_fricke(sample: Sample, exponent: Fraction | None) -> Estimate 
         return None
     least = is_known.argmax()
     first = u[least]
-    levels = np.arange(1, int((2 * np.pi / np.exp(first + _LEAST_SPAN)) ** 2) + 1)
+    levels = np.arange(1, min(int((2 * np.pi / np.exp(first + _LEAST_SPAN)) ** 2), _MAX_LEVEL) + 1)
     if not len(levels):
         return None
     centres = np.log(2 * np.pi / np.sqrt(levels))[:, None]

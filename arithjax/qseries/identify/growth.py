@@ -7,8 +7,10 @@ move with its range. That turns away mixed mock forms, whose second term does no
 from fractions import Fraction
 
 import numpy as np
+from flint import fmpz_poly
 from scipy import special
 
+from arithjax.qseries.eta import eta_power
 from arithjax.qseries.identify.estimate import LEAST_ERROR, Estimate, from_spread, window
 from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.trends import Law, fit_law, waves
@@ -79,7 +81,16 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
         return None
     miss = estimate.value - estimate.weight
     gains = ((fit["k"] - estimate.weight) / miss for fit in earlier if abs(miss) > LEAST_ERROR)
-    return None if any(1 < gain < _LEAST_GAIN for gain in gains) else estimate
+    is_drifting = any(1 < gain < _LEAST_GAIN for gain in gains)
+    return None if is_drifting or _is_bounded_at_weight_0(sample, estimate.weight) else estimate
+
+
+def _is_bounded_at_weight_0(sample: Sample, weight: Fraction) -> bool:
+    """f/η²ᵏ would have weight 0, and so could not stay bounded, as a false theta function does."""
+    length = min(len(sample), _MAX_TERMS)
+    eta = eta_power(-2 * weight, length).polynomial.numer()
+    sizes = [abs(c) for c in fmpz_poly(sample.terms[:length]).mul_low(eta, length).coeffs()]
+    return weight < 0 and max(sizes[length // 2 :], default=0) <= max(sizes[: length // 2])
 
 
 def _log_size(n: np.ndarray, k: float, b: float, alpha: float) -> np.ndarray:

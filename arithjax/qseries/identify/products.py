@@ -59,8 +59,8 @@ def unproven_eta_quotient(sample: Sample) -> Formula | None:
 def opening_product(sample: Sample) -> Formula | None:
     """The convincing product that gives the most of the first terms, if it then fails."""
     residues = _euler_exponents_modulo_a_prime(sample)
-    support = [d for d in _support(residues) if d <= _MAX_PERIOD] + [len(sample)]
-    gaps = [(end, d, _eta_quotient) for d, end in itertools.pairwise(support) if end > 2 * d]
+    steps = itertools.pairwise(_support(residues))
+    gaps = [(end, d, _eta_quotient) for d, end in steps if 2 * d < end and d <= _MAX_PERIOD]
     for m in _periods(len(sample), 2):
         end = next((n for n in range(m + 1, len(sample)) if residues[n] != residues[n - m]), 0)
         if end > 2 * m and _is_symmetric(residues, m):

@@ -16,7 +16,6 @@ from arithjax.qseries.eisenstein import eisenstein
 # The limits on the search are all choices: higher ones cover more forms, but PARI takes longer to
 # build the spaces, and a series with no formula waits for all of them.
 MAX_LEVEL = 36
-# The largest Sturm bound searched, by level. Larger spaces would take PARI too long.
 # The largest Sturm bound searched. Each entry covers the levels above the previous key, up to its
 # own.
 _STURM_BOUNDS = {1: 8, 2: 7, 3: 8, 4: 10, 12: 16, MAX_LEVEL: 12}
@@ -47,8 +46,7 @@ class Space(NamedTuple):
     @property
     def sturm_bound(self) -> Fraction:
         """Unless the depth is positive, a form is fixed by its terms up to this power."""
-        factors = (Fraction(int(p) + 1, int(p)) for p, _ in fmpz(self.level).factor())
-        return self.weight * self.level * math.prod(factors) / 12
+        return self.weight * _index(self.level) / 12
 
     @property
     def layers(self) -> list["Space"]:
@@ -130,6 +128,12 @@ def echelon(space: Space) -> Echelon:
         -1, length
     )
     return Echelon(rows, int(denominator), (rows != 0).argmax(1).tolist())
+
+
+@functools.lru_cache(maxsize=256)
+def _index(level: int) -> int:
+    """That of Γ₀(level) in SL₂(ℤ)."""
+    return math.prod(int(p + 1) * int(p) ** (e - 1) for p, e in fmpz(level).factor())
 
 
 def _padded(form: fmpq_poly, length: int) -> list[fmpz]:
