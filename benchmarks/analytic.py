@@ -19,6 +19,7 @@ from benchmarks.measure import Case, Work, Worker
 from benchmarks.table import duration, header, megabytes, row
 
 _MOST_TRACES_AT_ONCE = 2**28  # More would fill a gigabyte, and go in batches.
+_MOST_SECONDS_TO_REPEAT = 5
 _CONDUCTORS_PER_PART = 50_000
 _PARI_RANK = "(model, bits) -> localbitprec(bits); ellanalyticrank(ellinit(model))[1]"
 # PARI's time grows with its precision. cypari2's default is 64 bits, and GP's is 128. Our
@@ -121,7 +122,9 @@ def _draw(generator: np.random.Generator, count: int, size: int) -> np.ndarray:
 
 
 def _start_table() -> None:
-    header("work", "cold", "peak MB", "peer", "its curves", "its time", "scaled", "ratio")
+    header(
+        "work", "cold", "warm", "peak MB", "peer", "its curves", "its time", "scaled", "cold ratio"
+    )
 
 
 def _compare(
@@ -129,16 +132,18 @@ def _compare(
 ) -> None:
     """One call on each side in a new process, so set-up counts. The sample's results must agree."""
 
-    def measure(by: str) -> tuple[float, str | None, int]:
+    def measure(by: str) -> tuple[float, str | None, str, int]:
         with Worker(Case(f"analytic.{function}", (by, count, sample, size), False)) as worker:
             worker.prepare()
-            return *worker.cold(), worker.peak_bytes()
+            cold, digest = worker.cold()
+            is_repeated = by == "arithjax" and cold < _MOST_SECONDS_TO_REPEAT
+            return cold, digest, duration(worker.turn()) if is_repeated else "", worker.peak_bytes()
 
-    ours, digest, peak = measure("arithjax")
+    ours, digest, warm, peak = measure("arithjax")
     for peer in peers:
-        theirs, other_digest, _ = measure(peer)
+        theirs, other_digest, *_ = measure(peer)
         if digest != other_digest:
             sys.exit(f"{name}: the result differs from that of {peer}.")
         scaled = theirs * count / sample
-        times = duration(theirs), duration(scaled)
-        row(name, duration(ours), megabytes(peak), peer, sample, *times, f"{scaled / ours:.3g}")
+        peers_cells = peer, sample, duration(theirs), duration(scaled)
+        row(name, duration(ours), warm, megabytes(peak), *peers_cells, f"{scaled / ours:.3g}")

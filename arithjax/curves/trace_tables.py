@@ -9,6 +9,7 @@ In discrete logarithms this sum is a cyclic convolution of length p − 1, which
 A or B is 0, the trace depends only on the other's logarithm modulo 12.
 """
 
+import contextlib
 import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from jax import lax
 
 from arithjax.curves import trace_blocks
 from arithjax.curves.trace_blocks import CURVES_PER_LOOK_UP, KEPT_WIDTH, MAX_BITS, Block
+from arithjax.forks import require_jax
 from arithjax.primes import conrey_generator, powers_mod
 
 CUSP = np.iinfo(np.int16).min  # Stands in for the trace where A ≡ B ≡ 0.
@@ -43,6 +45,14 @@ class _Tables(NamedTuple):
     special: jax.Array  # a_p by the class of B at A = 0, then of A at B = 0, and then CUSP
 
 
+@contextlib.contextmanager
+def float64_jax() -> Iterator[None]:
+    """JAX with 64-bit types and its usual promotion, whatever the user has chosen outside."""
+    require_jax()
+    with jax.enable_x64(), jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
+        yield
+
+
 def look_up_traces(
     a: np.ndarray, b: np.ndarray, num_primes: int
 ) -> Iterator[tuple[slice, slice, np.ndarray]]:
@@ -53,9 +63,10 @@ def look_up_traces(
     bits = int(max(abs(a).max(), abs(b).max())).bit_length()
     num_limbs = max(1 << (bits // 16).bit_length(), _FEWEST_LIMBS)
     parts = [slice(i, i + CURVES_PER_LOOK_UP) for i in range(0, len(a), CURVES_PER_LOOK_UP)]
-    limbs = [(_to_limbs(a[rows], num_limbs), _to_limbs(b[rows], num_limbs)) for rows in parts]
+    with float64_jax():
+        limbs = [(_to_limbs(a[rows], num_limbs), _to_limbs(b[rows], num_limbs)) for rows in parts]
     for block in trace_blocks.blocks_before(num_primes):
-        with jax.enable_x64():
+        with float64_jax():
             tables = _kept_tables(block) if block.width <= KEPT_WIDTH else _block_tables(block)
             found = [_look_up(tables, *pair) for pair in limbs]
         columns = slice(block.start, min(block.stop, num_primes))

@@ -10,7 +10,6 @@ import numpy as np
 from arithjax.curves import trace_blocks
 from arithjax.curves.weierstrass import Invariants, as_models, invariants
 from arithjax.errors import check_count
-from arithjax.forks import require_jax
 from arithjax.pari import pari
 from arithjax.primes import MAX_PRIMES, first_primes
 
@@ -80,7 +79,6 @@ def _fill_from_tables(
 ) -> None:
     from arithjax.curves import trace_tables  # A few curves need no JAX.
 
-    require_jax()
     residues = (models[rows] % 6).astype(int)
     for column, p in enumerate((2, 3)):
         traces[rows, column] = _count_traces(p)[*(residues % p).T]

@@ -3,6 +3,7 @@
 The functional equation says F(−u) = ε·F(u). The bounds use |a_n| ≤ d(n)·√n ≤ 2n.
 """
 
+import contextlib
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -11,8 +12,8 @@ import jax
 import numpy as np
 
 from arithjax.curves import trace_blocks
+from arithjax.curves.trace_tables import float64_jax
 from arithjax.curves.traces import batch_rows, fill_traces
-from arithjax.forks import require_jax
 from arithjax.lfunctions.dirichlet_series import (
     factor_rows,
     num_terms,
@@ -25,7 +26,7 @@ STEP = 0.25
 # The midpoints of the steps up to u = 18, where exp(−s) < 10⁻¹⁷⁰ for conductors up to 10¹².
 MIDPOINTS = STEP * (np.arange(72) + 0.5)
 NODES = np.append(-MIDPOINTS[0], MIDPOINTS)  # The first two can check the functional equation.
-# After these nodes s is over 25 times its value at the first midpoint, so fewer terms do as well.
+# After the near nodes s has grown forty-fold, so a sixteenth of the terms does better than all did.
 _NEAR_NODES, _FAR_SHARE = 16, 16
 
 _FEWEST_PRIMES = 256
@@ -90,9 +91,7 @@ def _in_calls(
     small_primes = primes_below(math.isqrt(num_terms(num_primes)) + 1)[:, None]
     factors, squares = _layout(num_primes)
     found = []
-    if compiles:
-        require_jax()
-    with jax.enable_x64():
+    with float64_jax() if compiles else contextlib.nullcontext():
         sums, squares = (_compiled_sums, jax.device_put(squares)) if compiles else (_sums, squares)
         for start in range(0, len(traces), size):
             # A compiled call has one shape, so the last repeats its rows.

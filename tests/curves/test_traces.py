@@ -59,7 +59,7 @@ def test_minimal_models_agree_with_point_counts(method):
     assert frobenius_traces(rows, 5).tolist() == expected
 
 
-def test_j_0_and_1728(method):
+def test_j_0_and_1728(method, strict):
     rows = [row for k in range(-70, 70) if k for row in ([0, 0, 0, k, 0], [0, 0, 0, 0, k])]
     np.testing.assert_array_equal(frobenius_traces(rows, 40), by_pari(rows, 40))
 

@@ -62,7 +62,7 @@ def test_a_model_need_not_be_minimal():
     assert found.ranks.tolist() == [2] * 3 and np.ptp(found.leading_coefficients) < 1e-14
 
 
-def test_compiled_sums_agree_with_numpys_to_the_bound_on_rounding(monkeypatch, curves):
+def test_compiled_sums_agree_with_numpys_to_the_bound_on_rounding(monkeypatch, curves, strict):
     def theta(compile_seconds):
         monkeypatch.setattr(analytic_theta, "_COMPILE_SECONDS", compile_seconds)
         terms = np.full(len(few), 1600)  # So that only rounding is left in the bounds.
