@@ -20,6 +20,20 @@ def _minimal_model(draw: random.Random) -> tuple[int, str]:
     return 0, f"sum(m = -R, R, {term}) / H(1)"
 
 
+def _affine_character(draw: random.Random) -> tuple[int, str]:
+    """One of su(2) at a small level, by the Weyl–Kac formula."""
+    h = draw.randint(3, 12)
+    a = draw.randint(1, h - 1)
+    return 0, f"sum(m = -R, R, ({a} + {2 * h} * m) * q^(m * ({a} + {h} * m))) / H(1)^3"
+
+
+def _eisenstein(draw: random.Random) -> tuple[int, str]:
+    """Σ χ(n/d)·dᵏ⁻¹, for a real character χ of the weight's parity."""
+    modulus = draw.choice([-3, -4, 5, -7, 8, -11, 13, -19, -23, 29, -43, 53])
+    k = 2 * draw.randint(1, 2) + (modulus < 0)
+    return k, f"list(i -> sumdiv(i, d, kronecker({modulus}, i / d) * d^{k - 1}))"
+
+
 def _lattice(draw: random.Random) -> tuple[Fraction, str]:
     """The theta series of a chain of vectors, which is positive definite."""
     rank = draw.randint(2, 5)
@@ -102,6 +116,8 @@ def _asymmetric_parts(draw: random.Random) -> tuple[None, str]:
 FAMILIES: dict[str, list[Family]] = {
     "modular": [
         _minimal_model,
+        _affine_character,
+        _eisenstein,
         _lattice,
         _lattice_over_eta,
         _fricke_function,

@@ -10,7 +10,9 @@ from arithjax.readers.cells import Cell
 from arithjax.readers.series_terms import Terms, coefficient, exponent, no_coefficient
 from arithjax.readers.text import LineError
 
-INDEX_NAME = re.compile(r"n|index|exponents?|powers?", re.IGNORECASE)
+INDEX_NAME = re.compile(
+    r"n|index|exponents?|powers?|order|degree|discriminant|(?-i:D)", re.IGNORECASE
+)
 
 Entries = list[tuple[int, Cell]]  # Each cell with its line.
 

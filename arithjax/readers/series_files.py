@@ -4,7 +4,7 @@ Each sum, list or column is a named series, an index, or text that the logged li
 else is refused, and so is a table that can be read in two ways.
 """
 
-import dataclasses
+import collections
 import functools
 import itertools
 import logging
@@ -18,10 +18,9 @@ from typing import NamedTuple
 from arithjax.errors import InputError
 from arithjax.rationals import MAX_COEFFICIENTS
 from arithjax.readers import series_lists, series_text
-from arithjax.readers.cells import Row
 from arithjax.readers.series_columns import Column, column_terms, with_named_index
 from arithjax.readers.series_sums import MAX_EXPONENT, parse_sum, split_sums
-from arithjax.readers.series_tables import parse_table, table_columns
+from arithjax.readers.series_tables import parse_table
 from arithjax.readers.series_terms import Terms
 from arithjax.readers.text import naming, read_text
 
@@ -41,12 +40,10 @@ class Series(NamedTuple):
     step: Fraction
 
 
-@dataclasses.dataclass
-class _Contents:
-    """Each series is parsed only if it is chosen."""
-
-    series: list[tuple[str, Callable[[], Terms]]] = dataclasses.field(default_factory=list)
-    remarks: list[str] = dataclasses.field(default_factory=list)
+class _Contents(NamedTuple):
+    sums: list[tuple[str, Callable[[], Terms]]]
+    columns: list[Column]
+    remarks: list[str]
 
 
 def read_series(source: str, layout: str = "", name: str = "", exact: bool = True) -> list[Series]:
@@ -70,64 +67,66 @@ def parse_series(
     if next(itertools.islice(re.finditer("[0-9]+", text), _MAX_NUMBERS, None), None):
         raise _too_large()
     contents = _contents(text, layout, exact)
-    every = [(given or str(n), parse) for n, (given, parse) in enumerate(contents.series, 1)]
-    if not every:
+    if not (every := _every_series(contents, exact)):
         raise InputError("which holds no series. docs/series.md shows the layouts.")
-    names = _some([given for given, _ in every])
-    if not (chosen := [(given, parse) for given, parse in every if name in ("", given)]):
+    names = _some(list(every))
+    if name and name not in every:
         raise InputError(f"which has no series {name!r}. --series takes one of {names}.")
     found, total = [], 0
-    for given, parse in chosen:
+    for given in [name] if name else every:
         try:
-            found.append(_in_steps(given, parse()))
+            found.append(_in_steps(given, every[given]()))
         except InputError as error:
             others = f" This is the series {given}; --series NAME reads one of {names} alone."
-            raise InputError(f"{error}{others if len(chosen) > 1 else ''}") from None
+            raise InputError(f"{error}{others if len(every) > 1 else ''}") from None
         if (total := total + len(found[-1].coefficients)) > _MAX_NUMBERS:
             raise _too_large()
     return found, _describe(found, len(every), names, contents.remarks)
 
 
 def _contents(text: str, layout: str, exact: bool) -> _Contents:
-    contents, titles = _Contents(), list[int]()
     columns, remarks = series_lists.oeis_entries(text)
-    lists: list[Column] = []
-    contents.remarks += remarks if columns else []
-    for name, line, whole in (
-        () if columns else series_text.statements(series_text.plain_text(text))
-    ):
+    if columns:
+        return _Contents([], columns, remarks)
+    contents, lists, titles = _Contents([], [], []), list[Column](), list[int]()
+    for name, line, whole in series_text.statements(series_text.plain_text(text)):
         body, places = series_text.without_titles(whole)
-        if "SeriesData" in body:
-            contents.remarks.append("Mathematica's SeriesData")
-            for column, order in series_lists.series_data(body, line):
-                contents.series.append((name, functools.partial(_up_to, order, column, exact)))
-        elif series_text.is_sum(body):
+        if series_text.is_sum(body):
             contents.remarks.append("a sum of powers")
             for start, part in split_sums(body, line):
-                contents.series.append((name, functools.partial(parse_sum, part, start, exact)))
+                contents.sums.append((name, functools.partial(parse_sum, part, start, exact)))
         else:
             series_text.refuse_separators(body, line)
-            found = series_lists.bracketed_lists(body, line)
-            lists += [column._replace(name=column.name or name) for column in found]
-            if not found:  # A table knows its header from its titles.
+            if found := series_lists.bracketed_lists(body, line):
+                lists += _named(found, name)
+            else:  # A table tells its header from its titles.
                 (found, remarks), places = parse_table(whole, line, layout), []
-                columns += [column._replace(name=column.name or name) for column in found]
-                contents.remarks += remarks
+                contents.columns.extend(_named(found, name))
+                contents.remarks.extend(remarks)
         titles += [line + place for place in places]
-    if len(lists) > 1 and not any(column.name for column in lists) and layout != "list":
-        rows = [Row(c.entries[0][0], [cell for _, cell in c.entries]) for c in lists if c.entries]
-        lists, remarks = table_columns(None, rows, layout, usual="rows")
-        contents.remarks += remarks
-    elif lists:
-        contents.remarks.insert(0, "a list in brackets")
-    for column in with_named_index(columns + lists):
-        contents.series.append((column.name, functools.partial(column_terms, column, exact=exact)))
-    contents.remarks += [f"line {line} is a title" for line in titles]
+    if lists:
+        columns, remarks = series_lists.as_table(lists, layout)
+        contents.columns.extend(columns)
+        contents.remarks[:0] = remarks
+    contents.remarks.extend(f"line {line} is a title" for line in titles)
     return contents
 
 
-def _up_to(order: Fraction, column: Column, exact: bool) -> Terms:
-    return Terms(column_terms(column, exact=exact).coefficients, order)
+def _named(columns: list[Column], name: str) -> list[Column]:
+    return [column._replace(name=column.name or name) for column in columns]
+
+
+def _every_series(contents: _Contents, exact: bool) -> dict[str, Callable[[], Terms]]:
+    """Each is parsed only if it is chosen. One without a name of its own goes by its place."""
+    columns = with_named_index(contents.columns)
+    every = contents.sums + [
+        (column.name, functools.partial(column_terms, column, exact=exact)) for column in columns
+    ]
+    counts = collections.Counter(name for name, _ in every)
+    names = [name if name and counts[name] == 1 else str(n) for n, (name, _) in enumerate(every, 1)]
+    if len(set(names)) < len(names):  # A name is another's place.
+        names = [str(n) for n in range(1, len(every) + 1)]
+    return {name: parse for name, (_, parse) in zip(names, every, strict=True)}
 
 
 def _in_steps(name: str, terms: Terms) -> Series:

@@ -3,11 +3,10 @@
 import itertools
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 
 from arithjax.readers.cells import Row, split_rows
 from arithjax.readers.series_columns import Column, Entries
-from arithjax.readers.series_tables import Listed
+from arithjax.readers.series_tables import Listed, table_columns
 from arithjax.readers.text import LineError, line_at
 
 # Round brackets and braces after a word are part of a name, such as M(6,7).
@@ -19,10 +18,6 @@ _LISTS = {"[": r"\[([^\[\]]*)\]", "{": r"\{([^{}]*)\}", "(": r"\(([^()]*)\)"}
 _AROUND_A_NAME = re.compile(r"^[\s\[\]{}(),;\"']+|(?:[\w.]+\()?[\s\[{(,;:=\"']*$")
 _PAIR = re.compile(r"[\"']?(-?[0-9][0-9./]*)[\"']?[ \t]*(?::|->)\s*([^\s,{}]+)")  # 2: 324
 _DOTS = re.compile(r",?\s{0,9}(?:\.\.\.|…)\s*\Z")
-_SERIES_DATA = re.compile(
-    r"SeriesData\[[^,{]{1,200},\s*0,\s*\{([^{}]*)\}"
-    r",\s*(-?[0-9]{1,9}),\s*(-?[0-9]{1,9}),\s*([1-9][0-9]{0,8})\s*\]"
-)
 _OEIS_FIELD = re.compile(r"^[ \t]*%([A-Za-z])(?: (A[0-9]{6,7}))?(?: (.*))?$", re.MULTILINE)
 _OEIS_PAGE = re.compile(r"^[ \t]*((?:-?[0-9]+,\s*)+-?[0-9]+)(\s*(?:\(list;|OFFSET))?", re.MULTILINE)
 _OEIS_JSON = re.compile(r'"data": ?"([-0-9, ]+)(")')
@@ -40,7 +35,7 @@ def bracketed_lists(text: str, first_line: int) -> list[Column]:
         if not re.match(r"[^\n\w]*[0-9]|.*[0-9]\s*,", match[1].lstrip()[:200]):
             continue  # A bracket within a name.
         before = text[end : match.start()]
-        name = _AROUND_A_NAME.sub("", " ".join(before.split())[-200:])
+        name = _AROUND_A_NAME.sub("", " ".join(before.replace('"', "").split())[-200:])
         line += before.count("\n")
         if re.search(r"[0-9],\s*-?[0-9]+(?![\w)])|^-?[0-9/]+$", name) and '"' not in before:
             raise LineError(line, f"{name[-20:]!r} stands outside the list that starts here.")
@@ -55,23 +50,20 @@ def bracketed_lists(text: str, first_line: int) -> list[Column]:
     return columns
 
 
+def as_table(lists: list[Column], layout: str) -> Listed:
+    """Lists without names are the rows of a table: each is a series, or a pair [n, c]."""
+    if len(lists) == 1 or any(column.name for column in lists):
+        return Listed(lists, ["a list in brackets"])
+    if layout == "list":
+        return Listed([Column("", [e for column in lists for e in column.entries])], ["a list"])
+    rows = [Row(c.entries[0][0], [cell for _, cell in c.entries]) for c in lists if c.entries]
+    return table_columns(None, rows, layout, usual="rows")
+
+
 def list_entries(text: str, first_line: int) -> Entries:
     """The cells of a list that may run over several lines."""
-    rows: list[Row] = split_rows(re.sub(r"(?m)^[ \t]*,", "", _DOTS.sub("", text)))
+    rows = split_rows(re.sub(r"(?m)^[ \t]*,", "", _DOTS.sub("", text)))
     return [(first_line + line - 1, cell) for line, cells in rows for cell in cells]
-
-
-def series_data(text: str, first_line: int) -> Iterator[tuple[Column, Fraction]]:
-    """Each of Mathematica's SeriesData[q, 0, {…}, first, order, denominator], with its order."""
-    matches = list(_SERIES_DATA.finditer(text))
-    if not matches or re.search(r"[^\s{},;]", _SERIES_DATA.sub("", text)):
-        raise LineError(first_line, "expected SeriesData[q, 0, {…}, …] and nothing beside it.")
-    for match in matches:
-        line = first_line + line_at(text, match.start(1)) - 1
-        first, order, denominator = map(int, match.groups()[1:])
-        entries = list_entries(match[1], line)
-        index: Entries = [(line, f"{first + n}/{denominator}") for n in range(len(entries))]
-        yield Column("", entries, index), Fraction(order, denominator)
 
 
 def oeis_entries(text: str) -> Listed:

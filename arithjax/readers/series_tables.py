@@ -103,7 +103,7 @@ def _down(header: Row | None, rows: list[Row], has_index: bool) -> Listed:
         column
         for i, (name, column) in enumerate(zip(names, columns, strict=True))
         if len(columns) > 1
-        and (i == 0 or _ROW_NUMBERS.fullmatch(name))
+        and (i == 0 or (header and _ROW_NUMBERS.fullmatch(name)))
         and (is_index([cell for _, cell in column.entries]) or (has_index and i == 0))
     ] + [column for column in columns if INDEX_NAME.fullmatch(column.name)]
     others = [column for column in columns if column not in indices]
@@ -148,6 +148,8 @@ def _heads(title: Row, rows: list[Row]) -> bool:
     width = max(len(row.cells) for row in rows)
     if INDEX_NAME.fullmatch(str(title.cells[0])):
         return True
+    if rows[0].cells[0] == "" and is_index([row.cells[0] for row in rows[1:]]):
+        return False  # pandas' header follows.
     is_short = len(title.cells) == width - 1 and is_index([row.cells[0] for row in rows])
     return is_short or len(title.cells) == width
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from decimal import Decimal
 from fractions import Fraction
 
 from arithjax.rationals import FLOAT, MAX_DIGITS, simple_fraction, unrounded
@@ -35,9 +36,9 @@ def exponent(text: str) -> Fraction | None:
     """A decimal is the simple fraction that it rounds."""
     if _FRACTION.fullmatch(text):
         return Fraction(text)
-    if not FLOAT.fullmatch(text) or "e" in text.lower():
+    if not FLOAT.fullmatch(text):
         return None
-    error = Fraction(1, 2 * 10 ** len(text.partition(".")[2]))
+    error = Fraction(10) ** int(Decimal(text).as_tuple().exponent) / 2  # Half of the last digit.
     return simple_fraction(unrounded(Fraction(text)), error, _EXPONENT_CHANCE)
 
 

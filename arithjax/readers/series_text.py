@@ -6,26 +6,32 @@ from typing import NamedTuple
 
 from arithjax.readers.text import LineError, cleaned, line_at
 
-_GAP = r"(?:[\u00a0\u2009\u202f]|\\,|\{,\})"  # What typesetters put between thousands.
+_GAP = r"(?:[\u00a0\u2009\u202f~]|\\,|\{,\})"  # What typesetters put between thousands.
 _WITH_GAPS = re.compile(rf"(?<![0-9])[0-9]+(?:{_GAP}[0-9]+)+")
 _THOUSANDS = re.compile(rf"[1-9][0-9]{{0,2}}(?:{_GAP}[0-9]{{3}})+")
 _CONTINUED = re.compile(r"^(?:.*(?<!\\)\\\n)+.*", re.MULTILINE)  # It may cut a number in two.
+_SERIES_DATA = re.compile(
+    r"SeriesData\[(?:[\w$]{1,99}`)?(\w{1,99}),(\s*)0,(\s*)\{([^{}]*)\}"
+    r"(,\s*(-?[0-9]{1,9}),\s*(-?[0-9]{1,9}),\s*([1-9][0-9]{0,8})\s*\])"
+)
 _SPELLINGS = {
+    r"\$\.1\b": "q",  # Magma's variable, where it has no name.
+    r"(?m)^[ \t]*\|[-:| ]+$|(?<!<)\|(?!>)|\\(?:hline|toprule|midrule|bottomrule)": " ",
     r"(?m)^[ \t]*(?:\?|gp ?>|sage:|>>>|In ?\[[0-9]+\]:=?|(?:cpu )?time =).*": "",  # Was typed.
     r"(?m)^[ \t]*(?:\(\*.*\*\)|%[ \t].*|(?:Name: .*|Length: .*)?dtype: .*)": "",
-    r"(?m)(?<=[^\s,;])[ \t]{1,99}(?:#|//) .*": "",
+    r"(?m)(?<=[^\s,;])[ \t]{1,99}(?:#|//|\\\\(?= [a-zA-Z]{2})) .*": "",
     r"(?:Rational[\[(]|Fraction\(|fmpq\()(\s*-?[0-9]+),(\s*)([0-9]+\s*)[\])]": r"\2\1/\3",
     r"np\.(?:int|float)[0-9]+\(([^()]{1,40})\)": r"\1",
     r"(?m)^([ \t]*)[a-zA-Z](?:\(|\[|_\{?)(-?[0-9]+)[)\]}]?[ \t]*=(?=[ \t]*\S+[ \t]*$)": r"\2 ",
     r"\\(?:begin|end|label|tag)\{[^{}]{0,99}\}|\\(?:nonumber|notag|q?quad|displaystyle)\b": " ",
-    r"\\(?:left|right|[Bb]igg?[lr]?)(?![a-z])\.?|\\[,;! ()\[\]]|(?<!\w)\$(?!\w*`)|\$$|&": " ",
+    r"\\(?:left|right|[Bb]igg?[lr]?)(?![a-z])\.?|\\[,;! ()\[\]]|\$(?!\w*`)|&": " ",
     r"…|⋯|\\[lc]?dots[bc]?\b": "...",
     r"\\mathcal ?\{O\}|\\mathcal O|𝒪|\bOrder(?=\()": "O",
 }
 _POWER = re.compile(
     r"\b[^\W\d]\^|[0-9*/][^\W\deE]\b|\bO[(\[{]|\b[^\W\d](?:\*\*|[⁰¹²³⁴-⁹⁻])|[0-9][a-z]\^"
 )
-_WORD = re.compile(r"(?<![\\\w])(?![Ss]qrt|SeriesData)[a-zA-Z]{2}")
+_WORD = re.compile(r"(?<![\\\w])(?![Ss]qrt)[a-zA-Z]{2}")
 _LISTED = re.compile(r"[0-9][\"']?[,;\t]\s*[\"']?-?[0-9./]+[\"']?[,;\t]|[\[{(] *-?[0-9]+,.*[\]})]")
 _NAMED = re.compile(r"([^=:]{0,200}(?:=[^=:]{0,200}){0,3})(?::=|=|:(?=\s|$))")
 _SUM_END = re.compile(r"(?:\bO[(\[{].{0,40}|[+-]\s*\.\.\.[\s)]*)[,;.]?$|[0-9],[-0-9/ ]+,\s*\.\.\.$")
@@ -47,6 +53,12 @@ def plain_text(text: str) -> str:
     text = cleaned(text)
     for pattern, spelling in _SPELLINGS.items():
         text = re.sub(pattern, spelling, text)
+    text = _SERIES_DATA.sub(_as_sum, text)
+    if "SeriesData" in text:
+        raise LineError(
+            line_at(text, text.index("SeriesData")),
+            "expected SeriesData[q, 0, {…}, …] with rational coefficients.",
+        )
     return text
 
 
@@ -98,6 +110,15 @@ def without_titles(text: str) -> tuple[str, list[int]]:
             lines[index] = ""
             places.append(index)
     return "\n".join(lines), places
+
+
+def _as_sum(match: re.Match[str]) -> str:
+    """Mathematica's SeriesData[q, 0, {…}, first, order, denominator], on as many lines."""
+    first, order, denominator = map(int, match.group(6, 7, 8))
+    listed = enumerate(match[4].split(","), first)
+    terms = "".join(f"({entry})*q^({n}/{denominator}) + " for n, entry in listed)
+    breaks = "\n" * match[5].count("\n")
+    return f"({match[2]}{match[3]}{terms}{breaks}O(q^({order}/{denominator})))"
 
 
 def _is_title(line: str) -> bool:

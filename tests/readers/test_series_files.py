@@ -1,3 +1,4 @@
+import gzip
 from fractions import Fraction
 
 import pytest
@@ -36,6 +37,10 @@ LAYOUTS = {
     "typed": "1 − 24q + 3/2·q³ + 4830q⁴ + …",
     "descending": "4830*q**4 + 3/2*q**3 - 24*q + 1",
     "pandas": ",0\n0,1\n1,-24\n2,0\n3,1.5\n4,4830\n",
+    "pandas under a title": "My form,\n,\n,0\n0,1\n1,-24\n2,0\n3,1.5\n4,4830\n",
+    "markdown": "|n|c|\n|---|--:|\n| 0 | 1 |\n| 1 | -24 |\n| 2 | 0 |\n| 3 | 3/2 |\n| 4 | 4830 |",
+    "magma": "$.1 - 24*$.1^2 + 3/2*$.1^4 + 4830*$.1^5 + O($.1^6)",
+    "a multiple of series data": "q^(1/8)*SeriesData[q, 0, {1, -24, 0, 3/2, 4830}, 0, 5, 1]",
     "pandas, saved twice": ",Unnamed: 0,n,c\n0,0,1,1\n1,1,2,-24\n2,2,3,0\n3,3,4,1.5\n4,4,5,4830",
     "pandas, pairs": "0,1\n0,1\n1,-24\n2,0\n3,1.5\n4,4830",
     "pandas, a row": ",0,1,2,3,4\n0,1.0,-24.0,0.0,1.5,4830.0",
@@ -144,6 +149,12 @@ def test_the_layout_of_bare_numbers_is_chosen():
     assert [tuple(s.coefficients) for s in parse_series(text, "columns")[0]] == PAIRS
 
 
+def test_a_compressed_file(tmp_path):
+    with gzip.open(tmp_path / "f.csv.gz", "wt") as file:
+        file.write(SEVERAL["columns"])
+    assert [s.coefficients for s in read_series(str(tmp_path / "f.csv.gz"))] == [FIRST, SECOND]
+
+
 def test_a_shorter_column_ends_early():
     found, _ = parse_series("n,f,g\n0,1,1\n1,2,5\n2,,4")
     assert [series.coefficients for series in found] == [[1, 2], [1, 5, 4]]
@@ -156,7 +167,7 @@ def test_the_reading_names_what_is_no_series():
     assert reading.endswith("3 coefficients from the exponent 3: 1, 24, 7")
 
 
-@pytest.mark.parametrize("digits", [".4f", "g", ".15g", ".17g"])
+@pytest.mark.parametrize("digits", [".4f", "g", ".15g", ".17g", ".18e"])
 def test_decimal_exponents_are_the_fractions_that_they_round(digits):
     text = "exponent,c\n" + "".join(f"{n - 1 / 24:{digits}},{n + 5}\n" for n in range(20))
     assert only(text) == (list(range(5, 25)), Fraction(-1, 24), 1)

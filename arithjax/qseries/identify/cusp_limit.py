@@ -77,6 +77,11 @@ def _blows_up_elsewhere(terms: np.ndarray, weight: float) -> bool:
         n = first + np.arange(len(terms))
         ratios = (smooth @ waves(n, order) / smooth.sum() * order**weight for order in _ORDERS)
         seen = [ratio for ratio in ratios if _LEAST_RATIO < abs(ratio).mean() < _GREATEST_RATIO]
-        if weight % 1 == 0 and all((r.real * (-1) ** weight < -abs(r.imag)).all() for r in seen):
+        if weight % 1 == 0 and all(_is_near(r.mean(), -((-1) ** weight)) for r in seen):
             return False
     return len(seen) >= _LEAST_ORDERS
+
+
+def _is_near(ratio: complex, sign: float) -> bool:
+    """Whether its direction is nearer to that sign than to ±i."""
+    return ratio.real * sign > abs(ratio.imag)
