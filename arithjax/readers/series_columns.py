@@ -6,15 +6,13 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from arithjax.rationals import FLOAT, MAX_COEFFICIENTS
-from arithjax.readers.cells import Cell
+from arithjax.readers.cells import Cell, Entries
 from arithjax.readers.series_terms import Terms, coefficient, exponent, no_coefficient
 from arithjax.readers.text import LineError
 
 INDEX_NAME = re.compile(
     r"n|index|exponents?|powers?|order|degree|discriminant|(?-i:D)", re.IGNORECASE
 )
-
-Entries = list[tuple[int, Cell]]  # Each cell with its line.
 
 
 class Column(NamedTuple):

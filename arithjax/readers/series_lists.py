@@ -4,8 +4,8 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from arithjax.readers.cells import Row, split_rows
-from arithjax.readers.series_columns import Column, Entries
+from arithjax.readers.cells import Entries, Row, split_rows
+from arithjax.readers.series_columns import Column
 from arithjax.readers.series_tables import Listed, table_columns
 from arithjax.readers.text import LineError, line_at
 

@@ -4,8 +4,8 @@ import itertools
 import re
 from typing import NamedTuple
 
-from arithjax.readers.cells import Cell, Row, split_rows
-from arithjax.readers.series_columns import INDEX_NAME, Column, Entries, is_index, is_number
+from arithjax.readers.cells import Cell, Entries, Row, split_rows
+from arithjax.readers.series_columns import INDEX_NAME, Column, is_index, is_number
 from arithjax.readers.text import LineError
 
 # Neither identify-series nor a model can use fewer coefficients, so a side of a table that is
