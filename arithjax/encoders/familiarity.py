@@ -1,4 +1,4 @@
-"""Whether an input lies among the forms that a model was trained on."""
+"""How far an input lies from the forms that a model was trained on."""
 
 import numpy as np
 from scipy.spatial import KDTree

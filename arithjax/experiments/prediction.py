@@ -23,11 +23,13 @@ def predict_traces(run_dir: str | Path, traces: Any) -> Columns:
 def predict_weight(
     run_dir: str | Path, coefficients: Iterable[Any], rows: str | None = None
 ) -> list[dict[str, Any]]:
-    """The answer of each trained row's model, with the rows nearest to the series first.
+    """The answer of each trained row's model, with the most accurate first.
 
-    ``weight`` is the true weight, which in Table 2 is the paper's label plus 2. It means little
-    where ``outside_training`` is set. ``rows``, such as "T1,T3.2", narrows the models.
+    ``prediction`` is the model's weight, or "unknown" unless the series is a form of the row's
+    family, whose weight is ``true_weight``. ``rows``, such as "T1,T3.2", narrows the models.
     """
+    if not isinstance(run_dir, str | Path):
+        raise InputError(f"run_dir must be a path, not {type(run_dir).__name__}.")
     columns = _predict(read_run(Path(run_dir)), "series", (coefficients, rows))
     lines = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [dict(zip(columns, line, strict=True)) for line in lines]

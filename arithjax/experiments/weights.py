@@ -1,13 +1,16 @@
 """The second paper: a model for each chosen row predicts a form's weight from its coefficients."""
 
 import logging
+import math
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from arithjax.data.forms.membership import is_long_enough
 from arithjax.data.forms.rows import ROWS, ThetaProducts, select_rows
 from arithjax.data.forms.table import SPLITS, load_forms, split_forms
 from arithjax.data.table import Table
@@ -82,37 +85,54 @@ def page(settings: Settings, outcome: Outcome) -> "Page":
 
 
 def predict(run: Run, request: tuple[Iterable[Any], str | None]) -> Columns:
-    """For a series, and the rows to ask if not all, the rows nearest to the series come first."""
-    series, settings, rows = as_rationals(request[0]), run.settings, request[1]
+    """For a series, and the rows to ask if not all. The most accurate answer comes first."""
+    series, settings = as_rationals(request[0]), run.settings
+    fits = _finished_fits(run, request[1])
+    data = {name: load_forms(name) for name in _rows_that_read(series, fits)}
+    fingerprints.require_unchanged(run.folder, run.fingerprints, fingerprint(settings, data))
+    answers = [
+        form_runs.predict(settings, name, forms, *fits[name], series)
+        for name, forms in data.items()
+    ]
+    if all(answer.outside_training for answer in answers):
+        logger.warning("The series is in none of these models' families. Try identify-series.")
+    answers.sort(key=lambda answer: (_miss(answer), answer.distance))
+    columns = zip(form_runs.Answer._fields, zip(*answers, strict=True), strict=True)
+    return {name: np.array(cells, object) for name, cells in columns}
+
+
+def _finished_fits(run: Run, rows: str | None) -> dict[str, tuple[Path, str | None]]:
+    """The folder and the model's file of each chosen row that has been trained."""
+    if not isinstance(rows, str | None):
+        raise InputError(f'rows must be text such as "T1,T3.2", not {type(rows).__name__}.')
     results = run.results or {}
     reported = results.get("rows", {}) | results.get("chl", {})
-    fits: dict[str, tuple[Path, Fit]] = {}
+    fits = {}
     for name in select_rows(rows) if rows else ROWS:
-        folder = form_runs.fit_folder(run.folder, name, settings.split)
+        folder = form_runs.fit_folder(run.folder, name, run.settings.split)
         if fit := reported.get(name) or form_runs.finished_fit(folder):
-            fits[name] = folder, fit
+            fits[name] = folder, fit.get("model_file")
     if not fits:
         raise InputError(
             f"{run.folder} has not trained {rows or 'any row'} yet. Run its config first."
         )
-    fingerprints.require_unchanged(
-        run.folder, run.fingerprints, form_runs.encoder_fingerprint(settings)
+    return fits
+
+
+def _rows_that_read(series: list[Fraction], names: Collection[str]) -> list[str]:
+    if not any(series):
+        raise InputError("The series has no coefficient other than 0, and so no weight.")
+    if readers := [name for name in names if is_long_enough(ROWS[name], series)]:
+        return readers
+    least = min(ROWS[name].recipe.num_coefficients for name in names)
+    raise InputError(
+        f"The series has {len(series)} coefficients, which is too few for these models. They "
+        f"read {least} or more, and those of Tables 3 to 6 count only the non-zero ones."
     )
-    answers = [
-        answer
-        for name, (folder, fit) in fits.items()
-        if (answer := form_runs.predict(settings, name, folder, fit.get("model_file"), series))
-    ]
-    if not answers:
-        least = min(ROWS[name].recipe.num_coefficients for name in fits)
-        raise InputError(
-            f"The series has {len(series)} coefficients, which is too few for these models. They "
-            f"read {least} or more, and those of Tables 3 to 6 count only the non-zero ones."
-        )
-    if all(answer["outside_training"] for answer in answers):
-        logger.warning("The series is unlike all that these models saw. Try identify-series.")
-    answers.sort(key=lambda answer: (answer["outside_training"], answer["distance"]))
-    return {column: np.array([answer[column] for answer in answers]) for column in answers[0]}
+
+
+def _miss(answer: form_runs.Answer) -> float:
+    return math.inf if answer.true_weight is None else abs(answer.weight - answer.true_weight)
 
 
 def _run_row(settings: Settings, workdir: Path, name: str, forms: Table) -> FormRow:

@@ -62,19 +62,30 @@ def weights_page(settings: Settings, results: Results) -> Page:
 
 def _overview(settings: Settings, results: Results) -> Section:
     rows = results["rows"].values()
-    rounded = sum(r["error_percent_paper_split"] <= r["paper_error_percent"] / 2 for r in rows)
-    unrounded = sum(
-        row["unrounded_error_percent_paper_split"] <= row["paper_error_percent"] / 2 for row in rows
-    )
+
+    def halved(error: Callable[[FormRow], float]) -> int:
+        return sum(error(row) <= row["paper_error_percent"] / 2 for row in rows)
+
+    worse = sum(r["unrounded_error_percent_paper_split"] > r["paper_error_percent"] for r in rows)
     text = (
         "Errors are the mean relative error on the test split, in percent, without forms of weight "
-        f"0. On the paper's split, {rounded} of {len(rows)} rows have at most half its error."
+        "0. On the paper's split, the unrounded error is at most half the paper's on "
+        f"{halved(lambda row: row['unrounded_error_percent_paper_split'])} of {len(rows)} rows, "
+        f"and above the paper's on {worse}."
     )
+    if settings.split != "random":
+        text += (
+            " With forms of equal |c| kept together, it is at most half on "
+            f"{halved(lambda row: row['unrounded_error_percent'])}."
+        )
     if settings.round_to_half:
         text += (
-            " The model rounds to the nearest half-integer where all its training weights are "
-            f"half-integers. Without rounding, {unrounded} rows do."
+            " The model then rounds to a half-integer where all its training weights are such, "
+            "which the paper does not. That gives the score below, and at most half the paper's "
+            f"error on {halved(lambda row: row['error_percent'])}."
         )
+    if not all(row["is_papers_data"] for row in rows):
+        text += " The counts include Table 6, whose data is not the paper's."
     table = wording.score_table("", {"the mean over the rows": wording.held_out_score(results)})
     return Section(
         "Overview", [f"{text} Some test splits have 18 forms.", table, wording.INTERVALS]
@@ -90,18 +101,21 @@ def errors_by_row(runs: Mapping[str, Results]) -> list[Part]:
 
 
 def _table_parts(table: str, rows: Mapping[str, FormRow], settings: Settings) -> list[Part]:
-    columns: dict[str, Callable[[FormRow], float]] = {}
+    columns: dict[str, Callable[[FormRow], str]] = {}
     if settings.round_to_half:
-        columns["unrounded"] = lambda row: row["unrounded_error_percent"]
+        columns["ours, unrounded"] = lambda row: _number(row["unrounded_error_percent"])
+    columns["ours, rounded" if settings.round_to_half else "ours"] = _error
     if settings.split != "random":
-        columns["ours, paper's split"] = lambda row: row["error_percent_paper_split"]
+        columns["unrounded, paper's split"] = lambda row: _number(
+            row["unrounded_error_percent_paper_split"]
+        )
     if settings.model == "paper":
-        columns["training loss"] = lambda row: row["training_loss"]
-        columns["validation loss"] = lambda row: row["validation_loss"]
-    header = ["row", "forms", "size", "paper", "ours", *columns, *map(wording.spaced, _BASELINES)]
+        columns["training loss"] = lambda row: _number(row["training_loss"])
+        columns["validation loss"] = lambda row: _number(row["validation_loss"])
+    header = ["row", "forms", "size", "paper", *columns, *map(wording.spaced, _BASELINES)]
     cells = [
-        [name, row["description"], _size(row), _number(row["paper_error_percent"]), _error(row)]
-        + [_number(value(row)) for value in columns.values()]
+        [name, row["description"], _size(row), _number(row["paper_error_percent"])]
+        + [cell(row) for cell in columns.values()]
         + [_number(row["baselines"].get(baseline)) for baseline in _BASELINES]
         for name, row in rows.items()
     ]
@@ -130,13 +144,13 @@ def _extrapolation(rows: Mapping[str, FormRow]) -> Section:
     cells = [
         [
             name,
-            _number(fit["error_percent"]),
             _number(fit["unrounded_error_percent"]),
+            _number(fit["error_percent"]),
             *(_number(fit["baselines"].get(b)) for b in _BASELINES),
         ]
         for name, fit in fits.items()
     ]
-    header = ["held out", "ours", "unrounded", *(name.replace("_", " ") for name in _BASELINES)]
+    header = ["held out", "ours, unrounded", "as answered", *map(wording.spaced, _BASELINES)]
     larger = {name: row["extrapolation"]["larger_weights"] for name, row in rows.items()}
     return Section(
         "Extrapolation",

@@ -1,17 +1,18 @@
 """One model for one row of forms: fitting and scoring it, and applying it to a user's series."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from arithjax.cache import Arrays
-from arithjax.data.forms.rows import ROWS, EtaPowers, Row, ThetaProducts
+from arithjax.data.forms.membership import read_by, weight_in_family
+from arithjax.data.forms.rows import ROWS
 from arithjax.data.splits import Splits
-from arithjax.encoders.envelope import as_coefficients, envelope, fit_whitening, normalised
+from arithjax.data.table import Table
+from arithjax.encoders.envelope import envelope, fit_whitening
 from arithjax.encoders.familiarity import describe_neighbourhood, relative_distance
 from arithjax.encoders.probes import probe_coefficients
 from arithjax.runs import files, fingerprints
@@ -25,6 +26,18 @@ from arithjax.training.hosts import from_first_host, on_first_host
 from arithjax.training.task import Examples
 
 _TRAINING_DATA = "training_data.npz"
+
+
+class Answer(NamedTuple):
+    """A line of ``predict``. docs/weights.md says what each column means."""
+
+    row: str
+    prediction: float | Literal["unknown"]
+    true_weight: float | None
+    weight: float
+    unrounded_weight: float
+    outside_training: bool
+    distance: float
 
 
 def fit_folder(workdir: Path, name: str, split: str) -> Path:
@@ -89,46 +102,35 @@ def answers(settings: Settings, training_labels: np.ndarray, outputs: np.ndarray
 
 
 def predict(
-    settings: Settings, name: str, folder: Path, model_file: str | None, series: Sequence[Fraction]
-) -> dict[str, Any] | None:
-    """The line that ``predict`` prints for a row's model, or None if the series is too short."""
+    settings: Settings,
+    name: str,
+    forms: Table,
+    folder: Path,
+    model_file: str | None,
+    series: Sequence[Fraction],
+) -> Answer:
+    """The answer of a row's model for a series that is long enough for it."""
     row = ROWS[name]
-    if (inputs := _inputs(row, series)) is None:
-        return None
+    inputs = read_by(row, series)
     kept = files.read_arrays(folder / _TRAINING_DATA) | {
         "is_normalised": np.array(row.is_normalised)
     }
-    learner, labels = form_learner(settings, kept), kept["labels"]
+    learner = form_learner(settings, kept)
     output = learner.outputs(learner.restore(folder, model_file, inputs), inputs)[0].astype(float)
-    label, distance = answers(settings, labels, output)[0], relative_distance(kept, inputs)[0]
-    is_in_range = labels.min() - 0.25 <= label <= labels.max() + 0.25
-    return {
-        "row": name,
-        "weight": float(label + row.label_shift),
-        "unrounded_weight": float(output[0] + row.label_shift),
-        "outside_training": bool(distance > 1 or not is_in_range),
-        "distance": float(f"{distance:.3g}"),
-    }
+    weight = float(answers(settings, kept["labels"], output)[0] + row.label_shift)
+    true_weight = weight_in_family(row, forms, series)
+    return Answer(
+        row=name,
+        prediction="unknown" if true_weight is None else weight,
+        true_weight=true_weight,
+        weight=weight,
+        unrounded_weight=float(output[0] + row.label_shift),
+        outside_training=true_weight is None,
+        distance=float(f"{relative_distance(kept, inputs)[0]:.3g}"),
+    )
 
 
 def _training_data(settings: Settings, train: Examples, is_normalised: bool) -> Arrays:
     """All that a model takes from the training split, besides its parameters."""
     whitening = fit_whitening(envelope(train.rows), settings.whitening)
     return whitening._asdict() | {"labels": train.labels, "is_normalised": np.array(is_normalised)}
-
-
-def _inputs(row: Row, series: Sequence[Fraction]) -> np.ndarray | None:
-    """The coefficients that the row's model reads, if the series has them."""
-    recipe, nonzero = row.recipe, [i for i, c in enumerate(series) if c]
-    if isinstance(recipe, ThetaProducts):
-        positions = nonzero[: recipe.num_coefficients]
-    else:
-        is_eta = isinstance(recipe, EtaPowers)
-        offsets = recipe.positions if is_eta else range(recipe.num_coefficients)  # type: ignore[union-attr]
-        positions = [first + offset for first in nonzero[:1] for offset in offsets]
-    chosen = [series[i] for i in positions if i < len(series)]
-    if len(chosen) < recipe.num_coefficients or not any(chosen):
-        return None
-    logs = [math.log(abs(c.numerator)) - math.log(c.denominator) if c else -np.inf for c in chosen]
-    inputs = as_coefficients([logs], [[(c > 0) - (c < 0) for c in chosen]])
-    return normalised(inputs) if row.is_normalised else inputs

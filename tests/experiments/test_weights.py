@@ -124,11 +124,36 @@ def test_predict_gives_the_true_weight_and_flags_strangers(cli, finished, tmp_pa
     (tmp_path / "f").write_text(", ".join(map(str, (7 * qs.e2_eta_power(-12, 40)).coefficients)))
     code, output, _ = cli("predict", finished, tmp_path / "f")
     (answer,) = csv.DictReader(io.StringIO(output))
-    assert (code, answer["weight"], answer["outside_training"]) == (0, "-10.0", "False")
-    for stranger in (qs.e2_eta_power(-900, 30), qs.delta(30)):
-        assert predict_weight(finished, stranger.coefficients)[0]["outside_training"]
-    with pytest.raises(InputError, match="too few"):
-        predict_weight(finished, [1, 2, 3])
+    assert (code, answer["outside_training"]) == (0, "False")
+    assert answer["prediction"] == answer["true_weight"] == answer["weight"] == "-10.0"
+    for stranger in (qs.e2_eta_power(-900, 30), qs.e2_eta_power(-12.3, 30), qs.delta(30)):
+        (answer,) = predict_weight(finished, stranger)
+        assert (answer["prediction"], answer["true_weight"]) == ("unknown", None)
+        assert answer["outside_training"] is True
+
+
+def test_predict_takes_floats_and_paris_vectors(finished, gp):
+    floats = qs.e2_eta_power(-12, 30).unit_vector()
+    vector = gp("Vec((1 - 24*sum(n = 1, 30, sigma(n)*q^n)) / eta(q + O(q^31))^24)")
+    for series in (floats, floats.astype(np.float32), vector, vector * 1.0, list(vector)):
+        assert predict_weight(finished, series)[0]["prediction"] == -10
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"coefficients": [1, 2, 3]}, "too few"),
+        ({"coefficients": [0] * 40}, "other than 0"),
+        ({"coefficients": [1, math.nan] * 20}, "not nan"),
+        ({"coefficients": np.ones((2, 40))}, "flat list"),
+        ({"rows": ["T2.1"]}, "must be text"),
+        ({"rows": "T1"}, "has not trained T1"),
+        ({"run_dir": None}, "must be a path"),
+    ],
+)
+def test_predict_refuses_bad_input(finished, changes, message):
+    with pytest.raises(InputError, match=message):
+        predict_weight(**{"run_dir": finished, "coefficients": range(1, 40)} | changes)
 
 
 def test_the_papers_network_stops_on_the_validation_loss(tmp_path):

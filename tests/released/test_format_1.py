@@ -27,7 +27,7 @@ def close_to(values, tolerance):
 
 def assert_as_expected(old, key, found, tolerance=1e-4):
     expected = json.loads((old / "expected.json").read_text())[key]
-    assert found.keys() == expected.keys()
+    assert found.keys() >= expected.keys()
     for column, values in expected.items():
         assert found[column] == close_to(values, tolerance), column
 

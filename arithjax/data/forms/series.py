@@ -52,6 +52,22 @@ def family_arrays(recipe: Recipe) -> dict[str, np.ndarray]:
     }
 
 
+def whole_series(
+    recipe: EtaPowers | ChlPowers | ThetaProducts, name: str, num_terms: int
+) -> qseries.QSeries:
+    """The form that has this name in the recipe's family, with no coefficient left out."""
+    parameters = name.partition("=")[2]
+    if isinstance(recipe, EtaPowers):
+        w = float(parameters)
+        if recipe.with_e2:
+            return qseries.e2_eta_power(w, num_terms)
+        return qseries.eta_power(2 * w, num_terms)
+    if isinstance(recipe, ChlPowers):
+        return qseries.chl_counting_function(recipe.order, num_terms, -int(parameters))
+    *powers, e = map(int, parameters.replace(" u^", ",").split(","))
+    return qseries.theta_expansion(powers, e, num_terms, _divisor_power(powers, recipe))[e]
+
+
 def _eta_powers(recipe: EtaPowers) -> Iterator[Form]:
     if recipe.random_count:
         draws = np.random.RandomState(DATA_SEED).uniform(size=recipe.random_count)
@@ -61,17 +77,15 @@ def _eta_powers(recipe: EtaPowers) -> Iterator[Form]:
     positions = recipe.positions
     length = int(positions[-1]) + 1
     for w in sorted(weights.tolist(), key=abs):
-        series = (
-            qseries.e2_eta_power(w, length) if recipe.with_e2 else qseries.eta_power(2 * w, length)
-        )
+        series = whole_series(recipe, name := f"w={w}", length)
         logs, signs = series.log_magnitudes()[positions], series.signs()[positions]
-        yield Form(f"w={w}", "", series.weight, logs, signs)
+        yield Form(name, "", series.weight, logs, signs)
 
 
 def _chl_powers(recipe: ChlPowers) -> Iterator[Form]:
     for power in recipe.sign * np.arange(2, 1001):
-        series = qseries.chl_counting_function(recipe.order, recipe.num_coefficients, -int(power))
-        yield Form(f"power={power}", "", series.weight, series.log_magnitudes(), series.signs())
+        series = whole_series(recipe, name := f"power={power}", recipe.num_coefficients)
+        yield Form(name, "", series.weight, series.log_magnitudes(), series.signs())
 
 
 def _rademacher_sums(recipe: RademacherSums) -> Iterator[Form]:
@@ -104,17 +118,26 @@ def _theta_products(recipe: ThetaProducts) -> Iterator[Form]:
     return itertools.islice(forms, recipe.sample_size or None)
 
 
-def _u_coefficients(powers: Sequence[int], recipe: ThetaProducts) -> Iterator[Form]:
-    """The first non-zero coefficients of each power of u that has enough of them."""
-    order_at_infinity = Fraction(powers[0] + powers[1], 4)
+def _order_at_infinity(powers: Sequence[int]) -> Fraction:
+    return Fraction(powers[0] + powers[1], 4)
+
+
+def _divisor_power(powers: Sequence[int], recipe: ThetaProducts) -> int | Fraction:
+    """The power of η by which the product of thetas is multiplied."""
     eta_powers: dict[str, int | Fraction] = {
         "": 0,
         "η^(3k)": -3 * sum(powers),
         "η¹²": -12,
-        "Δʲ": -12 * (order_at_infinity + any(powers[2:])),  # The paper's j, with β = 0.
+        "Δʲ": -12 * (_order_at_infinity(powers) + any(powers[2:])),  # The paper's j, with β = 0.
     }
-    eta_power = eta_powers[recipe.divisor]
-    num_terms = math.floor(recipe.max_q_power - order_at_infinity - Fraction(eta_power, 12)) + 1
+    return eta_powers[recipe.divisor]
+
+
+def _u_coefficients(powers: Sequence[int], recipe: ThetaProducts) -> Iterator[Form]:
+    """The first non-zero coefficients of each power of u that has enough of them."""
+    eta_power = _divisor_power(powers, recipe)
+    first_exponent = _order_at_infinity(powers) + Fraction(eta_power, 12)
+    num_terms = math.floor(recipe.max_q_power - first_exponent) + 1
     name = ",".join(map(str, powers))
     expansion = qseries.theta_expansion(powers, recipe.max_u_power, num_terms, eta_power)
     for e, series in expansion.items():
