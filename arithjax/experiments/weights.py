@@ -108,7 +108,7 @@ def _finished_fits(run: Run, rows: str | None) -> dict[str, tuple[Path, str | No
     results = run.results or {}
     reported = results.get("rows", {}) | results.get("chl", {})
     fits = {}
-    for name in select_rows(rows) if rows else ROWS:
+    for name in select_rows(rows or "") or ROWS:
         folder = form_runs.fit_folder(run.folder, name, run.settings.split)
         if fit := reported.get(name) or form_runs.finished_fit(folder):
             fits[name] = folder, fit.get("model_file")

@@ -38,7 +38,8 @@ def theta(gp):
         ("T1.1", "eta(q)^(-123/5)", None),  # Between two weights.
         ("T1.1", "eta(q)^-401", None),  # Beyond the last.
         ("T1.2", "eta(q)^-601", None),
-        ("T1.1", "eta(q)^-24 * eta(q^29)", None),
+        ("T1.1", "eta(q)^-24 * eta(q^29)", None),  # Each term agrees with 1/Δ to ten digits.
+        ("T1.1", "eta(q)^-300 * eta(q^59)", None),
         ("T1.1", "eta(q^50)^24 / eta(q)", None),  # It departs after the terms that are read.
         ("T1.2", "eta(q^55)^24 / eta(q)", None),
         ("T2.2", "(1 - 24*sum(n = 1, 60, sigma(n)*q^n)) / eta(q)^24 + q^3", None),  # Or before.
@@ -69,6 +70,13 @@ def test_the_test_forms_are_known_as_the_paper_saves_them(name):
     forms = split_forms(load_forms(name), "magnitudes", 0)["test"]
     values = forms.rows["sign"] * np.exp(forms.rows["log_magnitude"])
     assert [weight(name, x) for x in values[::9]] == pytest.approx(forms["weight"][::9])
+
+
+def test_floats_are_compared_as_closely_as_their_digits_allow():
+    own, near = (qs.eta_quotient({1: -100, 9: power}, 30) for power in (0, 1))
+    np.testing.assert_allclose(own.unit_vector(), near.unit_vector(), rtol=1e-5)
+    assert weight("T1.1", near.unit_vector()) is None
+    assert weight("T1.1", own.unit_vector()) == weight("T1.1", map(float, own.coefficients)) == -50
 
 
 @pytest.mark.parametrize("name", ["T1.1", "T1.2"])

@@ -1,11 +1,15 @@
 """What a row's model reads of a user's series, and whether the series is in the row's family.
 
-Nearness to the training forms cannot decide that: the CHL form 1/(η(τ)η(2τ))⁸, of weight −8, lies
-among theta quotients of weight 5½. So the series is compared with each form, term by term.
+Nearness to the training forms cannot decide that: η(29τ)/Δ and 1/Δ differ in weight, but agree to
+ten digits in each of their first 50 coefficients. So the series is compared with each form, as
+closely as its own numbers allow.
 """
 
 import math
+import statistics
+import sys
 from collections.abc import Sequence
+from decimal import Context
 from fractions import Fraction
 
 import numpy as np
@@ -15,7 +19,10 @@ from arithjax.data.table import Table
 from arithjax.encoders.envelope import as_coefficients, normalised
 
 # On log |c|. Rounding to six digits moves it by up to 5·10⁻⁶, and a row's length by as much again.
-_TOLERANCE = 1e-5
+_COARSE_TOLERANCE = 1e-5
+# Likewise 10⁻¹³ at 14 digits. Logarithms near 1,000, of exact numerators, each add as much.
+_FINE_DIGITS, _FINE_TOLERANCE = 14, 1e-12
+_WHOLE_IN_A_FLOAT = 2**53
 _MAX_COMPARED = 200  # Bounds the time that the longest theta expansion takes to a few seconds.
 _TERMS_PER_COEFFICIENT = 3  # Theta rows keep 22 or more non-zero coefficients of about 66 terms.
 
@@ -39,9 +46,9 @@ def weight_in_family(row: Row, forms: Table, series: Sequence[Fraction]) -> floa
     if isinstance(recipe, EtaPowers) and recipe.random_count:
         return _real_weight(row, recipe, series)
     if isinstance(recipe, RademacherSums) or _is_saved_slice(row, series):  # No more to compare.
-        weights = forms["weight"][_agree(inputs, forms.rows)]
+        weights = forms["weight"][_agree(inputs, forms.rows, _tolerance(series))]
         return next(iter(weights.tolist()), None)
-    near = np.flatnonzero(_agree_in_size(inputs, forms.rows))
+    near = np.flatnonzero(_agree_in_size(inputs, forms.rows, _COARSE_TOLERANCE))
     found = (forms["weight"][i] for i in near if _is_form(row, forms.names[i], series))
     return next(map(float, found), None)
 
@@ -70,7 +77,7 @@ def _real_weight(row: Row, recipe: EtaPowers, series: Sequence[Fraction]) -> flo
     if not 2 * recipe.low <= (ratio := -second / first / 2) < 0:
         return None
     # A float's error in the ratio grows in later terms, so shorter decimals are tried too.
-    decimals = dict.fromkeys(round(float(ratio), places) for places in range(10, 0, -1))
+    decimals = dict.fromkeys(float(f"{float(ratio):.{digits}g}") for digits in range(14, 0, -1))
     in_range = (w for w in decimals if recipe.low <= w <= recipe.high)
     return next((w for w in in_range if _is_form(row, f"w={w}", series)), None)
 
@@ -87,7 +94,28 @@ def _is_form(row: Row, name: str, series: Sequence[Fraction]) -> bool:
         is_unsigned = min(given) > 0
         form = [abs(c) if is_unsigned else c for c in form if c]
     length = min(len(given), len(form))
-    return bool(_agree(_as_row(row, given[:length]), _as_row(row, form[:length]))[0])
+    given, form = given[:length], form[:length]
+    if _is_exact(given) and any(
+        a * form[0] != b * given[0] for a, b in zip(given, form, strict=True)
+    ):
+        return False
+    return bool(_agree(_as_row(row, given), _as_row(row, form), _tolerance(given))[0])
+
+
+def _is_exact(series: Sequence[Fraction]) -> bool:
+    """Whether it consists of whole numbers, other than those that large floats print as."""
+    if any(c.denominator != 1 for c in series):
+        return False
+    if not _WHOLE_IN_A_FLOAT < max(map(abs, series)) < sys.float_info.max:
+        return True
+    return any(Fraction(str(float(c))) != c for c in series)
+
+
+def _tolerance(series: Sequence[Fraction]) -> float:
+    """By the number of digits that the typical coefficient is given to."""
+    rounded = Context(prec=_FINE_DIGITS - 1).divide
+    is_long = (rounded(c.numerator, c.denominator) != c for c in series if c)
+    return _FINE_TOLERANCE if statistics.median_low(is_long) else _COARSE_TOLERANCE
 
 
 def _from_first_term(series: Sequence[Fraction]) -> list[Fraction]:
@@ -106,10 +134,10 @@ def _as_row(row: Row, terms: Sequence[Fraction]) -> np.ndarray:
     return normalised(coefficients) if row.is_normalised else coefficients
 
 
-def _agree_in_size(given: np.ndarray, forms: np.ndarray) -> np.ndarray:
+def _agree_in_size(given: np.ndarray, forms: np.ndarray, tolerance: float) -> np.ndarray:
     logs = given["log_magnitude"], forms["log_magnitude"]
-    return np.isclose(*logs, rtol=0, atol=_TOLERANCE).all(axis=1)
+    return np.isclose(*logs, rtol=0, atol=tolerance).all(axis=1)
 
 
-def _agree(given: np.ndarray, forms: np.ndarray) -> np.ndarray:
-    return _agree_in_size(given, forms) & (given["sign"] == forms["sign"]).all(axis=1)
+def _agree(given: np.ndarray, forms: np.ndarray, tolerance: float) -> np.ndarray:
+    return _agree_in_size(given, forms, tolerance) & (given["sign"] == forms["sign"]).all(axis=1)
