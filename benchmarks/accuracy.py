@@ -33,7 +33,8 @@ def trace_verdicts() -> None:
     found = arithjax.identify_traces(arithjax.frobenius_traces(beyond.ainvs, 100))
     _tally("classes of conductor 20,000 to 29,999, beyond the bound", 100, found, _rejected(found))
     for primes in (100, 300):
-        fakes = np.asarray(arithjax.sato_tate_traces(jax.random.key(primes), 500_000, primes))
+        key = jax.random.key(1000 + primes)  # The bound was tuned on those of the key ``primes``.
+        fakes = np.asarray(arithjax.sato_tate_traces(key, 500_000, primes))
         found = [
             result
             for start in range(0, len(fakes), _FAKES_PER_CALL)

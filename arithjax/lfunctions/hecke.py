@@ -13,7 +13,7 @@ TERMS_TO_BE_SURE = 10
 
 def from_first_term(rows: np.ndarray) -> np.ndarray:
     """a_1, a_2, …, without the a_0 = 0 that Sage and the LMFDB put first."""
-    return rows[:, 1:] if rows[0, 0] == 0 and rows.shape[1] > 1 else rows
+    return rows[:, 1:] if (rows[:, 0] == 0).all() and rows.shape[1] > 1 else rows
 
 
 def implied_coefficients(a: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ KNOWN = {*LABELS, *PRIMES, *WHOLE, *INVARIANTS, "a4", "a6", "c4", "c6", "a2", "c
 CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}", re.IGNORECASE | re.ASCII)
 LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
 NEWFORM_LABEL = re.compile(r"[0-9]+\.([0-9]+)\.([a-z]+)\.[a-z]+")
-_NUMBER_LIKE = re.compile(r"[+-]?\.?[0-9][0-9.,/\s]*(?:[eE][+-]?[0-9]+)?|[+-]")
+_NUMBER_LIKE = re.compile(r"[-+－]?\.?\d[\d.,/\s]*(?:[eE][+-]?[0-9]+)?|[+-]")
 _MISSING = re.compile(r"|\?|[+-]?inf|nan|n/?a|null|none|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 _NUMBERED = re.compile(r"([a-z]*)([0-9]{1,9})")
 

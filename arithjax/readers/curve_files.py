@@ -34,7 +34,7 @@ _ROWS_TO_CHOOSE = 200
 # These decide every conductor in Cremona's tables, in about two seconds.
 _ROWS_TO_IDENTIFY, _PRIMES_TO_IDENTIFY = 3, 500
 _SUMMARIES = {"total", "sum", "mean", "average"}
-_MEANINGS = {"ainvs": "curves", "ap": "traces a_p", "an": "coefficients a_n"}
+_MEANINGS = {"ap": "traces a_p", "an": "coefficients a_n"}
 
 
 class CurveFile(NamedTuple):
@@ -140,7 +140,7 @@ def _chosen(sheet: Sheet, candidates: list[Reading]) -> Reading:
         possible = [pair for pair in possible if _are_modular(pair[1])] or possible
     if len(possible) > 1:
         ways = (
-            f"{flag_for(sheet, reading)} for {_MEANINGS[reading.meaning]} in "
+            f"{flag_for(sheet, reading)} for {_MEANINGS.get(reading.meaning, 'curves')} in "
             f"{place_of(sheet, reading)}"
             for reading, _ in possible
         )
@@ -183,7 +183,8 @@ def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
         )
     values = values[~is_singular] if reading.holds_curves else traces_in(sheet, reading, labels)
     others = _other_columns(sheet, reading, label, wanted)
-    if kept := [title for title in others if label is None or title != sheet.titles[label]]:
+    used = {sheet.titles[i] for i in (*reading.values[:1], label) if i is not None}
+    if kept := [title for title in others if title not in used]:
         words.append(f"keeping {listed(kept)} as data")
     summary = "; ".join([f"{contents(values, reading)} {', '.join(words)}", *notes]) + "."
     return CurveFile(

@@ -10,6 +10,7 @@ from arithjax.primes import first_primes
 from arithjax.readers import cells
 from arithjax.readers.cells import Cell, Entries
 from arithjax.readers.columns import (
+    CREMONA_LABEL,
     KNOWN,
     NEWFORM_LABEL,
     WHOLE,
@@ -18,10 +19,12 @@ from arithjax.readers.columns import (
     plain_name,
 )
 from arithjax.readers.notation import plain_notation
+from arithjax.readers.series_files import parse_series
 from arithjax.readers.sheets import Rows, Sheet, noted_titles, sheet_of, table_in
 from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
 
 _JSON = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
+_Q_EXPANSION = re.compile(r"\s*(?:\S+ *= *)?q *[-+]")
 _ASSIGNMENT = re.compile(r"^ *(\w+) *:?= *(?:Any)?\[", re.MULTILINE)
 _NEWFORM_TRACES = re.compile(r"^\s*(?:aps_data|raw_aps) *:?= *\[", re.MULTILINE)
 _WEIGHT = re.compile(r'^\s*"?weight *:?= *([0-9]+)', re.MULTILINE)
@@ -38,6 +41,12 @@ def read_sheet(source: str, wanted: Collection[str] = (), columns: str = "") -> 
 def _as_written(source: str, wanted: Collection[str]) -> Sheet:
     if _JSON.match(text := cleaned(source)):
         return _of_json(text)
+    if start := _Q_EXPANSION.match(text):
+        (series, *more), _ = parse_series(source)
+        if more or series.step != 1:
+            raise InputError("which must hold one q-expansion, in whole powers of q.")
+        terms = [int(c) if c.denominator == 1 else str(c) for c in series.coefficients]
+        return sheet_of([(line_at(text, start.end()), [terms])], ["an"])
     text = plain_notation(source)
     if "aps" in text and (start := _NEWFORM_TRACES.search(text)):
         return _of_newform(text, start.end())
@@ -185,11 +194,17 @@ def _without_header(sheet: Sheet) -> Sheet:
             rows = ((n, [f"{c[0]}{''.join(map(str, c[1:3]))}", c[0], *c[3:]]) for n, c in rows)
         case [int(), str(letters), *rest] if len(rest) > 5 and is_text(letters):
             titles, rows = ["label", "conductor", "ap"], _aplist_rows(rows)
+        case row if len(sheet.lines) == 1 < len(row) and all(map(_is_a_curve, row)):
+            titles, rows = [], ((sheet.lines[0], [cell]) for cell in row)
         case _ if sheet.cells.shape[1] > 1 and _has_mixed_rows(sheet):
             titles, rows = [], ((line, _gathered(line, row)) for line, row in rows)
         case _:
             return sheet
     return sheet_of(rows, titles)._replace(notes=sheet.notes, is_bracketed=True)
+
+
+def _is_a_curve(cell: Cell) -> bool:
+    return len(cell) == 5 if isinstance(cell, list) else bool(CREMONA_LABEL.fullmatch(str(cell)))
 
 
 def _filled(sheet: Sheet) -> Rows:

@@ -37,10 +37,12 @@ def readings(sheet: Sheet, wanted: Collection[str] = ()) -> list[Reading]:
     )
     if found:
         return found
-    spare = [i for i, name in enumerate(names) if name not in {*columns.KNOWN, *columns.INDICES}]
-    spare = [i for i in spare if names[i] not in targets and is_number(sheet.cells[0, i])]
-    guess = Reading("ainvs" if len(spare) in (2, 5) else "ap", spare)
-    could = len(spare) in (1, 2, 5) or len(spare) >= LEAST_TRACES
+    others = {*columns.LABELS, *columns.INDICES, *columns.INVARIANTS, *targets}
+    spare = [
+        i for i, name in enumerate(names) if name not in others and is_number(sheet.cells[0, i])
+    ]
+    guess = Reading({2: "a4,a6", 5: "ainvs"}.get(len(spare), "ap"), spare)
+    could = len(spare) in (2, 5) or len(spare) >= LEAST_TRACES
     raise InputError(
         f"whose columns {listed(sheet.titles)} are not named as a curve or its traces. Name them "
         "as in a1,a2,a3,a4,a6 or a4,a6 or ainvs or a_2,a_3,a_5, in the header or with "
@@ -87,7 +89,8 @@ def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Rea
     for meaning in ("ap", "an", "traces"):
         positions = [i for i, name in enumerate(names) if columns.WHOLE.get(name) == meaning]
         if positions and (len(positions) == 1 or is_number(first[positions[0]])):
-            is_down = is_number(first[positions[0]]) and (len(positions) == 1 or index is not None)
+            may_be_down = len(positions) == 1 or index is not None or sheet.is_down
+            is_down = may_be_down and is_number(first[positions[0]])
             if is_down and index is None and "n" in names and meaning == "an":
                 index = names.index("n")
             reading = Reading(meaning, positions, is_down, index if is_down else None)
@@ -97,8 +100,10 @@ def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Rea
     spare = [i for i, name in enumerate(names) if name not in others and is_number(first[i])]
     is_counted_row = index is not None and names[index] == "n" and len(sheet.lines) < len(spare)
     if spare and not is_counted_row and len(sheet.lines) >= LEAST_TRACES:
-        has_index = index is not None and names[index] in others
-        if has_index or all(is_label(sheet.titles[i]) for i in spare):
+        has_index = index is not None and (names[index] in others or len(names) == 2)
+        spare = [i for i in spare if i != index]
+        is_lone = len(names) == 1 and not names[0].isdigit()
+        if spare and (has_index or is_lone or all(is_label(sheet.titles[i]) for i in spare)):
             return _by_values(sheet, Reading("ap", spare, True, index))
     return []
 
@@ -137,7 +142,20 @@ def _unnamed(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]
     # A label may stand first, or last if it is one of the tables'.
     start = int(is_text(first[0]) or bool(names[0]))
     bare = list(range(start, len(names) - is_label(first[-1])))
-    if not any(names[start:]) and any(is_number(first[i]) for i in bare):
+    if (
+        not any(names)
+        and sum(bool(CREMONA_LABEL.fullmatch(first[i])) and first[i][-1].isdigit() for i in labels)
+        > 1
+    ):
+        raise InputError(
+            f"line {sheet.lines[0]}: this row has several labels. Give one a line, or choose their "
+            f"column as in {flag_for(sheet, by_label[0])}."
+        )
+    if (
+        not any(names[start:])
+        and any(is_number(first[i]) for i in bare)
+        and list not in map(type, first)
+    ):
         return _numbers(sheet, bare, by_label)
     # The cell that should have been a label is named when it is read.
     likely = [i for i in texts if names[i] in ("", "curve", "equation", *columns.LABELS)]
@@ -176,16 +194,29 @@ def _numbers(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> lis
         # In a family such as y² = x³ + px, the other column is constant.
         return down + (across if (sheet.cells[:, rest] == sheet.cells[0, rest]).all() else [])
     if count < 2 or not _counts(sheet, positions[0]):
-        return across
+        return across + _unusual(sheet, positions)
     down = _by_values(sheet, Reading("ap", rest, True, positions[0]))
     if count >= LEAST_TRACES and [reading.meaning for reading in down] == ["an"]:
         return down
     if sheet.is_bracketed and len(positions) in (2, 5):
         return across
     indexed = _numbers(sheet, rest, []) if len(rest) in (2, 5) or len(rest) >= LEAST_TRACES else []
-    if count >= LEAST_TRACES and len(positions) in (2, 5):
-        return across + down
-    return indexed + across + (down if count >= LEAST_TRACES and not indexed else [])
+    if count < LEAST_TRACES:
+        return indexed + across + _unusual(sheet, positions)
+    return across + down if len(positions) in (2, 5) else indexed + across + down
+
+
+def _unusual(sheet: Sheet, positions: list[int]) -> list[Reading]:
+    """Columns that all grow as traces do, or the tables' models with a few invariants after."""
+    rows = sheet.cells[:SAMPLED_ROWS, positions[:8]].tolist()
+    if sheet.is_bracketed or not all(isinstance(cell, int) for row in rows for cell in row):
+        return []
+    if len(rows) >= 10 and abs(np.array(rows, object)).max(0).min() > 4:
+        return _by_values(sheet, Reading("ap", positions, True))
+    are_models = 5 < len(positions) <= 8 and len(rows) > 1 and all(map(_is_reduced, rows))
+    return (
+        [Reading("a1,a2,a3,a4,a6", positions[:5])] if are_models and not any(sheet.titles) else []
+    )
 
 
 def _across(sheet: Sheet, positions: list[int]) -> list[Reading]:
@@ -202,7 +233,8 @@ def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -
     """Numbers beside a label may be the curve or its traces, but also any other invariants."""
     numbers = sheet.cells[0, positions].tolist()
     across = _across(sheet, positions)
-    if len(numbers) == 5 and _is_reduced(numbers):
+    has_names = bool(by_label) and sheet.titles[positions[0]][:1].isalpha()
+    if len(numbers) == 5 and _is_reduced(numbers) and not has_names:
         return across
     if len(numbers) in (2, 5):
         if by_label and CREMONA_LABEL.fullmatch(sheet.cells[0, by_label[0].values[0]]):

@@ -5,6 +5,8 @@ import re
 from arithjax.readers.text import cleaned
 
 _INSIDE_TUPLE = r"""(?:[-+0-9\s,/.\[\]]++|'[^'\n]*'|"[^"\n]*")*+"""
+# Such a space must not part two numbers. With a point in its place the number is refused.
+_THOUSANDS = re.compile(r"(?<=[0-9])[\u00a0\u2009\u202f](?=[0-9]{3}\b)")
 _CONSTRUCTOR = r"(?:ellinit|EllipticCurve|(?:np\.)?array|Vec(?:small)?|vector)"
 
 
@@ -14,6 +16,10 @@ def _bracketed(match: re.Match[str]) -> str:
 
 def _matrix(match: re.Match[str]) -> str:
     return f"[[{match[1].replace(';', '],[')}]]"
+
+
+def _pairs(match: re.Match[str]) -> str:
+    return f"[[{match[1].replace(',', '],[').replace(':', ',')}]]"
 
 
 def _quoted(match: re.Match[str]) -> str:
@@ -32,6 +38,7 @@ _RULES = [
     ("*]", r"\*\]", "]"),
     ("{[", r"\{(?=\[)|(?<=\])\}", ""),
     (";", r"\[([-+0-9/\s]++,[-+0-9/\s,]++;[-+0-9/\s,;]++)\]", _matrix),  # GP's matrix.
+    ("{", r"\{((?:\s*[0-9]++: *-?[0-9]++,?)++\s*)\}", _pairs),  # A dictionary from p to a_p.
     ("]~", r"\]~", "]"),
     ("np.int", r"np\.int[0-9]+\((-?[0-9]+)\)", r"\1"),
     ("([", rf"{_CONSTRUCTOR}\((\[[^()]*\])(?:, *dtype=\w+)?\)", r"\1"),
@@ -52,7 +59,7 @@ def plain_notation(text: str) -> str:
     >>> plain_notation("ellinit([0, 1]) // Mordell\\n[*(1, 2)*]")
     '[0, 1]\\n[[1, 2]]'
     """
-    text = cleaned(text)
+    text = cleaned(text if text.isascii() else _THOUSANDS.sub(".", text))
     for mark, pattern, replacement in _RULES:
         if mark in text:
             text = re.sub(pattern, replacement, text, flags=re.MULTILINE)  # type: ignore[call-overload]

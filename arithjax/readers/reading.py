@@ -63,7 +63,8 @@ def flag_for(sheet: Sheet, reading: Reading) -> str:
     if reading.meaning == "ainvs" and is_label(first[reading.values[0]]):
         short[short.index("ainvs")], is_clear = "label", "other" in short
     header = ["header"] if reading.has_header else []
-    return f"--columns {','.join(header + (short if is_clear else names))}"
+    down = ["down"] if reading.is_down and reading.index_at is None and reading.values[1:] else []
+    return f"--columns {','.join([*header, *down, *(short if is_clear else names)])}"
 
 
 def contents(values: np.ndarray, reading: Reading) -> str:

@@ -39,6 +39,7 @@ class Sheet(NamedTuple):
     Attributes:
         notes: what was left aside, for the line that says how the file was read.
         is_bracketed: whether each row was a list of its own.
+        is_down: whether ``--columns`` says that each curve's traces run down the page.
     """
 
     titles: list[str]
@@ -46,6 +47,7 @@ class Sheet(NamedTuple):
     lines: Sequence[int]
     notes: tuple[str, ...] = ()
     is_bracketed: bool = False
+    is_down: bool = False
 
     def part(self, rows: slice) -> "Sheet":
         return self._replace(cells=self.cells[rows], lines=self.lines[rows])
@@ -65,7 +67,10 @@ def sheet_of(rows: Rows, titles: Sequence[str] = (), least_width: int = 0) -> Sh
         lines.append(line)
         widths.append(len(cells))
     if not flat:
-        raise InputError("which holds no curves or traces. docs/files.md shows the layouts.")
+        raise InputError(
+            "which holds no curves or traces, only titles or a header if anything. docs/files.md "
+            "shows the layouts."
+        )
     width, table = max(max(widths), least_width), np.fromiter(flat, object, len(flat))
     if width * len(lines) > len(flat) + _MOST_PADDING:
         raise LineError(lines[np.argmin(widths)], f"this row has far fewer than {width:,} cells.")
@@ -135,27 +140,33 @@ def _under(header: list[Cell], rows: Rows) -> Rows:
 
 def _first_data(rows: list[list[Cell]], wanted: Collection[str]) -> int:
     """A header beyond doubt decides, however much text the rows below it hold."""
-    start = next((i for i, row in enumerate(rows) if _is_data(row)), len(rows))
-    pairs = enumerate(itertools.pairwise(rows[: start + 2]), 1)
-    return max((i for i, pair in pairs if _is_sure_header(*pair, wanted)), default=start)
+    data = (i for i, row in enumerate(rows) if _is_data(row))
+    labelled = (i for i, row in enumerate(rows) if any(map(is_label, row)))
+    start = next(itertools.chain(data, labelled), len(rows))
+    pairs = list(enumerate(itertools.pairwise(rows[: start + 2]), 1))
+    named = [i for i, (row, below) in pairs if _names_columns(row, below, wanted)]
+    return (named or [i for i, pair in pairs if _is_text_over_numbers(*pair)] or [start])[-1]
 
 
-def _is_sure_header(row: list[Cell], below: list[Cell], wanted: Collection[str]) -> bool:
-    if len(row) < len(below) or any(isinstance(cell, list) for cell in row):
-        return False
-    if not any(map(is_number, row)) and len(row) == len(below) and all(map(is_number, below)):
-        is_list_of_curves = len(row) == 1 and is_equation(str(row[0]))
-        return not is_list_of_curves and any(map(is_text, row))
+def _names_columns(row: list[Cell], below: list[Cell], wanted: Collection[str]) -> bool:
     names = {plain_name(cell) for cell in row if isinstance(cell, str)}
-    return len(below) > 1 and bool(names & {"ainvs", "a4", *map(plain_name, wanted)})
+    is_known = bool(names & {"ainvs", "a4", *map(plain_name, wanted)}) or names <= KNOWN
+    is_text_only = all(isinstance(cell, str) for cell in row) or "a4" in names
+    return is_known and is_text_only and len(row) >= len(below) > 1
+
+
+def _is_text_over_numbers(row: list[Cell], below: list[Cell]) -> bool:
+    is_all_text = all(cell == "" or is_text(cell) for cell in row) and not is_equation(str(row[0]))
+    return is_all_text and len(row) == len(below) and all(map(is_number, below))
 
 
 def _heads(row: list[Cell], below: list[Cell], wanted: Collection[str]) -> bool:
     """A title is of another width than the data, and has no column name that we know."""
     surplus = len(row) - len(below)
-    names = {plain_name(cell) for cell in row} & {*KNOWN, *map(plain_name, wanted)}
-    lacks_index = surplus == -1 and len(row) > 1 and (bool(names) or _is_numbering(row))
-    return surplus == 0 or lacks_index or (surplus > 0 and bool(names) and len(below) != 1)
+    known = [cell for cell in row if plain_name(cell) in {*KNOWN, *map(plain_name, wanted)}]
+    if surplus > 0:  # Above one column, a title such as "Rank 1 curves" is likelier.
+        return bool(known) and (len(below) != 1 or known == row)
+    return surplus == 0 or (surplus == -1 and len(row) > 1 and (bool(known) or _is_numbering(row)))
 
 
 def _is_data(cells: list[Cell]) -> bool:
@@ -179,6 +190,9 @@ def _is_numbering(cells: list[Cell]) -> bool:
         numbers == list(range(count))
         or (count > 5 and numbers == list(range(1, count + 1)))
         or (min(numbers) == 2 and sorted(numbers) == first_primes(count).tolist())
+        or (
+            count > 5 and max(numbers) > 11 and set(numbers) < set(first_primes(2 * count).tolist())
+        )
     )
 
 
@@ -249,6 +263,8 @@ def renamed(sheet: Sheet, columns: str) -> Sheet:
     names = [name.strip() for name in columns.split(",")]
     if names[0] == "header":
         names, sheet = names[1:], sheet.below_header()
+    if names[:1] == ["down"]:
+        names, sheet = names[1:], sheet._replace(is_down=True)
     spare = len(sheet.titles) - len(names)
     wide = [i for i, name in enumerate(names) if plain_name(name) in _WIDE_NAMES]
     if spare < 0 or (spare and not wide) or not len(sheet.lines):

@@ -12,6 +12,7 @@ from arithjax.readers.curve_files import parse_curves, read_curve_file
 
 MODELS = [[0, 1, 1, 0, 0], [1, -1, 1, -1, -14]]  # 43a1 and 17a1
 TRACES = [[-2, -2, -4, 0, 3, -5, -3], [-1, 0, -2, 4, 0, -2, 1]]
+SMALL = [1, 1, 1, 1, 1, 1, 1, 1, 1, 5]
 PRIMES = first_primes(25).tolist()
 
 
@@ -46,6 +47,9 @@ CURVE_FILES = {
     "labels with many unknown columns": "label,u,v,w,x,y,z\n43a1,1,1,1,1,1,0\n17a1,0,0,0,0,0,1",
     "labels with a number": "43a1 1\n17a1 0",
     "labels with an index": ",curve\n0,43a1\n1,17a1",
+    "labels on one line": "43a1 17a1",
+    "labels after names": "name,curve\nE,43a1\nF,17a1",
+    "a conductor after each": "0 1 1 0 0 43\n1 -1 1 -1 -14 17",
     "labels in a list": "['43a1', '17a1']",
     "labels last": "0,1,1,0,0,43a1\n1,-1,1,-1,-14,17a1",
     "pandas": ",0,1,2,3,4\n0,0,1,1,0,0\n1,1,-1,1,-1,-14",
@@ -137,6 +141,11 @@ ONE_CURVE = {
     "a_n in columns": lambda ap, an: (
         ",".join(f"a{n}" for n in range(1, 101)) + f"\n{an}".replace("[", "").replace("]", "")
     ),
+    "q-expansion": lambda ap, an: (
+        "q" + "".join(f"{a:+}*q^{n}" for n, a in enumerate(an[1:], 2) if a) + " + O(q^101)"
+    ),
+    "dictionary": lambda ap, an: str(dict(zip(PRIMES, ap, strict=True))),
+    "an unknown name": lambda ap, an: "values\n" + lines(ap),
     "trace form": lambda ap, an: f"# Trace form for 43.2.a.a, downloaded.\n\n{[0, *an]}",
     "stored newform": lambda ap, an: json.dumps({"label": "43.2.a.a", "traces": [0, *an]}),
     "newform in sage": lambda ap, an: (
@@ -196,6 +205,7 @@ def test_other_forms_of_an_equation_give_the_same_curve(gp, text, model):
         ("0,1\n5,7", [[[0, 0, 0, 0, 1], [0, 0, 0, 5, 7]], [[0, 0, 0, 5, 7]]]),
         ("1,-2,-1,2,1,2", [[[1, -2, -1, 2, 1, 2]], [[-2, -1, 1]]]),
         ("0\n1\n1\n1\n1\n1\n2", [[[0, 1, 1, 1, 1, 1, 2]], [[1, 1, 1, 1, 1, 2]]]),
+        (lines(SMALL, SMALL), [[[0, 0, 0, a, a] for a in SMALL], [SMALL] * 2]),
         (lines(range(1, 7), [2] * 6), [[[0, 0, 0, n, 2] for n in range(1, 7)], [[2] * 6]]),
         (
             "0,2,1,1,1,1,1\n1,2,1,1,1,1,1",
@@ -314,6 +324,10 @@ def test_npy_is_never_unpickled(tmp_path):
         ("y^2 = x^3 + 1 000", "not a Weierstrass equation"),
         ("y^2 = x^3 + 1\ny^2 = x^3 + system(1)", "not a Weierstrass equation"),
         ("E = [0,1,1,0,0]\n[0,0,1,-1,0]", "line 2: other lines assign"),
+        ("-7\u00a0820 3", "'-7.820' stands"),
+        ("2,3,5,7,13,17\n1,1,1,1,1,1", "without a gap"),
+        ("11a1,37a1\n43a1,17a1", "several labels"),
+        ("p,a_p\n2,\n3,", "line 2: an empty cell"),
         ("?,1,1,1,1,1,1", "Every prime needs its trace"),
         ("-1.41,-1.15,-1.34,-1.88,-1.2,-0.83", "not divided by"),
         ("1,-24,252,-1472,4830,-6048,-16744,84480", "of weight 2"),
