@@ -80,26 +80,28 @@ def cremona_curves(min_conductor: int, max_conductor: int) -> Curves:
     return concatenate(parts)
 
 
-def models_by_label(labels: Iterable[str]) -> dict[str, np.ndarray]:
+def models_by_label(labels: Iterable[str]) -> dict[str, list[int]]:
     """The model of each Cremona label that is in the tables. A class stands for its first curve."""
     names = {label: label if label[-1].isdigit() else f"{label}1" for label in labels}
-    curves = _with_conductors(
-        {int(name.rstrip(string.digits).rstrip(string.ascii_lowercase)) for name in names}
-    )
-    known = dict(zip(curves.labels, curves.ainvs, strict=True))
+    conductors = {int(name.rstrip(string.digits).rstrip(string.ascii_lowercase)) for name in names}
+    wanted = set(names.values())
+    parts = (json.loads(_list_curves(*span)) for span in _spans(conductors))
+    known = {name: model for part in parts for name, model, _ in part if name in wanted}
     return {label: known[name] for label, name in names.items() if name in known}
 
 
 def classes_by_conductor(conductors: set[int]) -> Curves:
     """The first curve of each class that has one of the conductors and is in the tables."""
-    return _with_conductors(conductors).one_per_isogeny_class()
+    parts = (_read(*span) for span in _spans(conductors))
+    chosen = (part[np.isin(part.conductors, list(conductors))] for part in parts)
+    return concatenate([_as_curves([]), *chosen]).one_per_isogeny_class()
 
 
-def _with_conductors(conductors: set[int]) -> Curves:
+def _spans(conductors: set[int]) -> list[tuple[int, int]]:
+    """The least and the greatest of the conductors in each file of the tables."""
     known = sorted(conductor for conductor in conductors if conductor <= MAX_CONDUCTOR)
     files = (list(g) for _, g in itertools.groupby(known, lambda n: n // _CONDUCTORS_PER_FILE))
-    parts = (_read(group[0], group[-1]) for group in files)
-    return concatenate([_as_curves([]), *(part[np.isin(part.conductors, known)] for part in parts)])
+    return [(group[0], group[-1]) for group in files]
 
 
 def concatenate(parts: list[Curves]) -> Curves:

@@ -1,6 +1,7 @@
 """From the name of a source or a file to a table of curves with their traces, through the cache."""
 
 import dataclasses
+import functools
 import hashlib
 import logging
 import os
@@ -68,10 +69,20 @@ def list_curves(data: str, ranges: Ranges, wanted: Sequence[str]) -> Table:
         return _checked(data, source.curves(*arguments, **options_of(data)), wanted)
 
     def build() -> dict[str, np.ndarray]:
-        logger.info("Reading %s, and finding its isogenous curves and twists.", data)
-        return _checked(data, files.curves(data, wanted), wanted).as_arrays()
+        table, reading = files.curves(data, wanted)
+        _say_once(data, reading)
+        logger.info("Finding its isogenous curves and twists.")
+        return _checked(data, table, wanted).as_arrays() | {"reading": np.array(reading)}
 
-    return Table.from_arrays(cached("file", [identity(data), wanted], CODE, build))
+    stored = cached("file", [identity(data), wanted], CODE, build)
+    _say_once(data, str(stored.pop("reading")))
+    return Table.from_arrays(stored)
+
+
+@functools.lru_cache(maxsize=1)
+def _say_once(data: str, reading: str) -> None:
+    """A run lists its file more than once."""
+    logger.info("Read %s as %s", data, reading)
 
 
 def _checked(data: str, table: Table, wanted: Sequence[str]) -> Table:

@@ -76,7 +76,9 @@ def read_curves(source: str | Path, columns: str = "") -> CurveFile:
     if not isinstance(source, str | Path) or not isinstance(columns, str):
         raise InputError('read_curves takes a path, and its columns as text such as "a4,a6".')
     if isinstance(source, Path) or source == "-" or os.path.exists(source):  # noqa: PTH110 (It takes any length.)
-        return read_curve_file(str(source), (), columns)
+        found = read_curve_file(str(source), (), columns)
+        logger.info("Read %s as %s", "standard input" if source == "-" else source, found.reading)
+        return found
     return parse_argument(source, columns)
 
 
@@ -90,9 +92,7 @@ def read_curve_file(source: str, wanted: Collection[str] = (), columns: str = ""
             )
         except OSError as error:
             raise InputError(f"which cannot be opened: {error.strerror}.") from None
-        found = _interpreted(sheet, wanted, columns)
-    logger.info("Read %s as %s", "standard input" if source == "-" else source, found.reading)
-    return found
+        return _interpreted(sheet, wanted, columns)
 
 
 def parse_argument(text: str, columns: str = "") -> CurveFile:

@@ -79,7 +79,7 @@ def _each_curve(cells: list[Cell], lines: Sequence[int], names: list[str]) -> It
             names.append(text.lower())
             if text.lower() not in known:
                 raise LineError(line, _why_no_label(text))
-            yield known[text.lower()].tolist()
+            yield known[text.lower()]
 
 
 def _why_no_label(text: str) -> str:

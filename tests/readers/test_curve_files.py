@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -49,7 +50,6 @@ CURVE_FILES = {
     "labels with an index": ",curve\n0,43a1\n1,17a1",
     "labels on one line": "43a1 17a1",
     "labels after names": "name,curve\nE,43a1\nF,17a1",
-    "a conductor after each": "0 1 1 0 0 43\n1 -1 1 -1 -14 17",
     "labels in a list": "['43a1', '17a1']",
     "labels last": "0,1,1,0,0,43a1\n1,-1,1,-1,-14,17a1",
     "pandas": ",0,1,2,3,4\n0,0,1,1,0,0\n1,1,-1,1,-1,-14",
@@ -240,6 +240,7 @@ def test_no_row_or_label_is_lost(text, labels):
 
 
 def test_every_other_column_is_kept():
+    assert parse_curves("1 -1 1 -1 -14 17\n0 1 1 0 0 43").columns == {"column 6": [17, 43]}
     assert parse_curves("E [0,1,1,0,0] 7 odd").columns == {"column 3": [7], "column 4": ["odd"]}
     assert parse_curves("p,ap,kind\n2,1,a\n3,1,b").columns["kind"] == [["a", "b"]]
 
@@ -264,7 +265,11 @@ def test_a_singular_curve_marks_its_row_and_spares_the_rest(cli, tmp_path):
     for file in (path, tmp_path / "traces.csv"):
         found = map(json.loads, cli("identify-traces", file, "--json")[1].splitlines())
         assert [row["label"] or row["verdict"] for row in found] == ["32a", "singular", "36a"]
-    assert cli("murmuration", path, "--num-primes", 5, "--output", tmp_path / "a.csv")[0] == 0
+    for copy in (path, shutil.copy(path, tmp_path / "in_the_cache.csv")):
+        code, _, message = cli(
+            "murmuration", copy, "--num-primes=5", "--output", tmp_path / "m.csv"
+        )
+        assert code == 0 and message.count("line 3 is singular") == 1
 
 
 def test_a_header_settles_what_five_numbers_are():

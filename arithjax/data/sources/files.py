@@ -30,8 +30,8 @@ def path_and_columns(data: str) -> tuple[str, str]:
     return path, columns
 
 
-def curves(data: str, wanted: Sequence[str]) -> Table:
-    """The ``wanted`` columns are never taken for traces."""
+def curves(data: str, wanted: Sequence[str]) -> tuple[Table, str]:
+    """The table, and how it was read. The ``wanted`` columns are never taken for traces."""
     path, titles = path_and_columns(data)
     try:
         found = read_curve_file(path, wanted, titles)
@@ -41,9 +41,10 @@ def curves(data: str, wanted: Sequence[str]) -> Table:
     columns = {name: _typed(cells) for name, cells in found.columns.items()}
     names, lines = np.array(found.labels, object), np.array(found.lines)
     if found.holds_curves:
-        return Table(no_traces(len(names)), names, columns | {"ainvs": found.values}, lines=lines)
-    traces = found.values.astype(ELLIPTIC.storage_type(found.values.shape[1]))
-    return Table(traces, names, columns, lines=lines)
+        traces, columns = no_traces(len(names)), columns | {"ainvs": found.values}
+    else:
+        traces = found.values.astype(ELLIPTIC.storage_type(found.values.shape[1]))
+    return Table(traces, names, columns, lines=lines), found.reading
 
 
 def are_true(table: Table, column: str) -> np.ndarray:
