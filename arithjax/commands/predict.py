@@ -31,17 +31,10 @@ def predict(args: argparse.Namespace) -> None:
 
 def _predict_series(args: argparse.Namespace) -> None:
     """Where a file has several series, a first column names each."""
-    from arithjax.experiments.prediction import predict_weight
+    from arithjax.experiments.prediction import predict_weights
 
     if args.columns:
         raise InputError("--columns is for curves. For series, use --layout or --series.")
     every = read_series(args.file, args.layout, args.series, exact=False)
-    rows = []
-    for name, coefficients, *_ in every:
-        named = {"series": name} if len(every) > 1 else {}
-        try:
-            answers = predict_weight(args.run_dir, coefficients, args.rows)
-        except InputError as error:
-            raise InputError(f"series {name}: {error}" if named else str(error)) from None
-        rows += [named | answer for answer in answers]
+    rows = predict_weights(args.run_dir, [(name, terms) for name, terms, *_ in every], args.rows)
     print_rows([rows[0], *(row.values() for row in rows)])

@@ -28,9 +28,16 @@ def predict_weight(
     ``prediction`` is the model's weight, or "unknown" unless the series is a form of the row's
     family, whose weight is ``true_weight``. ``rows``, such as "T1,T3.2", narrows the models.
     """
+    return predict_weights(run_dir, [("", coefficients)], rows)
+
+
+def predict_weights(
+    run_dir: str | Path, named: list[tuple[str, Iterable[Any]]], rows: str | None = None
+) -> list[dict[str, Any]]:
+    """The same for pairs (name, coefficients). With several, a first column names the series."""
     if not isinstance(run_dir, str | Path):
         raise InputError(f"run_dir must be a path, not {type(run_dir).__name__}.")
-    columns = _predict(read_run(Path(run_dir)), "series", (coefficients, rows))
+    columns = _predict(read_run(Path(run_dir)), "series", (named, rows))
     lines = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [dict(zip(columns, line, strict=True)) for line in lines]
 

@@ -84,21 +84,28 @@ def page(settings: Settings, outcome: Outcome) -> "Page":
     return weights_page(settings, outcome.results)
 
 
-def predict(run: Run, request: tuple[Iterable[Any], str | None]) -> Columns:
-    """For a series, and the rows to ask if not all. The most accurate answer comes first."""
-    series, settings = as_rationals(request[0]), run.settings
-    fits = _finished_fits(run, request[1])
-    data = {name: load_forms(name) for name in _rows_that_read(series, fits)}
-    fingerprints.require_unchanged(run.folder, run.fingerprints, fingerprint(settings, data))
-    answers = [
-        form_runs.predict(settings, name, forms, *fits[name], series)
-        for name, forms in data.items()
-    ]
-    if all(answer.outside_training for answer in answers):
-        logger.warning("The series is in none of these models' families. Try identify-series.")
-    answers.sort(key=lambda answer: (_miss(answer), answer.distance))
-    columns = zip(form_runs.Answer._fields, zip(*answers, strict=True), strict=True)
-    return {name: np.array(cells, object) for name, cells in columns}
+def predict(run: Run, request: tuple[list[tuple[str, Iterable[Any]]], str | None]) -> Columns:
+    """For named series, and the rows to ask if not all. Each one's best answer comes first."""
+    (named, rows), settings = request, run.settings
+    fits = _finished_fits(run, rows)
+    every = [_checked(terms, fits, name if len(named) > 1 else None) for name, terms in named]
+    answers: list[list[form_runs.Answer]] = [[] for _ in every]
+    for row, fit in fits.items():
+        if read := [i for i, series in enumerate(every) if is_long_enough(ROWS[row], series)]:
+            forms = load_forms(row)
+            current = fingerprint(settings, {row: forms})
+            fingerprints.require_unchanged(run.folder, run.fingerprints, current)
+            found = form_runs.predict(settings, row, forms, *fit, [every[i] for i in read])
+            for i, answer in zip(read, found, strict=True):
+                answers[i].append(answer)
+    lines = [answer for own in answers for answer in sorted(own, key=_best_first)]
+    if all(answer.outside_training for answer in lines):
+        logger.warning("The input is in none of these models' families. Try identify-series.")
+    columns = dict(zip(form_runs.Answer._fields, zip(*lines, strict=True), strict=True))
+    if len(named) > 1:
+        names = tuple(name for (name, _), own in zip(named, answers, strict=True) for _ in own)
+        columns = {"series": names} | columns
+    return {column: np.array(cells, object) for column, cells in columns.items()}
 
 
 def _finished_fits(run: Run, rows: str | None) -> dict[str, tuple[Path, str | None]]:
@@ -119,20 +126,23 @@ def _finished_fits(run: Run, rows: str | None) -> dict[str, tuple[Path, str | No
     return fits
 
 
-def _rows_that_read(series: list[Fraction], names: Collection[str]) -> list[str]:
+def _checked(terms: Iterable[Any], rows: Collection[str], name: str | None) -> list[Fraction]:
+    """A series that at least one of the rows' models can read."""
+    series, subject = as_rationals(terms), f"The series {name}" if name else "The series"
     if not any(series):
-        raise InputError("The series has no coefficient other than 0, and so no weight.")
-    if readers := [name for name in names if is_long_enough(ROWS[name], series)]:
-        return readers
-    least = min(ROWS[name].recipe.num_coefficients for name in names)
-    raise InputError(
-        f"The series has {len(series)} coefficients, which is too few for these models. They "
-        f"read {least} or more, and those of Tables 3 to 6 count only the non-zero ones."
-    )
+        raise InputError(f"{subject} has no coefficient other than 0, and so no weight.")
+    if not any(is_long_enough(ROWS[row], series) for row in rows):
+        least = min(ROWS[row].recipe.num_coefficients for row in rows)
+        raise InputError(
+            f"{subject} has {len(series)} coefficients, which is too few for these models. They "
+            f"read {least} or more, and those of Tables 3 to 6 count only the non-zero ones."
+        )
+    return series
 
 
-def _miss(answer: form_runs.Answer) -> float:
-    return math.inf if answer.true_weight is None else abs(answer.weight - answer.true_weight)
+def _best_first(answer: form_runs.Answer) -> tuple[float, float]:
+    miss = math.inf if answer.true_weight is None else abs(answer.weight - answer.true_weight)
+    return miss, answer.distance
 
 
 def _run_row(settings: Settings, workdir: Path, name: str, forms: Table) -> FormRow:

@@ -107,27 +107,33 @@ def predict(
     forms: Table,
     folder: Path,
     model_file: str | None,
-    series: Sequence[Fraction],
-) -> Answer:
-    """The answer of a row's model for a series that is long enough for it."""
+    every: Sequence[Sequence[Fraction]],
+) -> list[Answer]:
+    """The answers of a row's model for series that are long enough for it."""
     row = ROWS[name]
-    inputs = read_by(row, series)
+    inputs = np.concatenate([read_by(row, series) for series in every])
     kept = files.read_arrays(folder / _TRAINING_DATA) | {
         "is_normalised": np.array(row.is_normalised)
     }
     learner = form_learner(settings, kept)
-    output = learner.outputs(learner.restore(folder, model_file, inputs), inputs)[0].astype(float)
-    weight = float(answers(settings, kept["labels"], output)[0] + row.label_shift)
-    true_weight = weight_in_family(row, forms, series)
-    return Answer(
-        row=name,
-        prediction="unknown" if true_weight is None else weight,
-        true_weight=true_weight,
-        weight=weight,
-        unrounded_weight=float(output[0] + row.label_shift),
-        outside_training=true_weight is None,
-        distance=float(f"{relative_distance(kept, inputs)[0]:.3g}"),
-    )
+    variables = learner.restore(folder, model_file, inputs)
+    outputs = learner.outputs(variables, inputs)[:, 0].astype(float)
+    weights = (answers(settings, kept["labels"], outputs) + row.label_shift).tolist()
+    true_weights = [weight_in_family(row, forms, series) for series in every]
+    return [
+        Answer(
+            row=name,
+            prediction="unknown" if true_weight is None else weight,
+            true_weight=true_weight,
+            weight=weight,
+            unrounded_weight=float(output + row.label_shift),
+            outside_training=true_weight is None,
+            distance=float(f"{distance:.3g}"),
+        )
+        for weight, true_weight, output, distance in zip(
+            weights, true_weights, outputs, relative_distance(kept, inputs), strict=True
+        )
+    ]
 
 
 def _training_data(settings: Settings, train: Examples, is_normalised: bool) -> Arrays:

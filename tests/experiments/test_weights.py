@@ -132,6 +132,17 @@ def test_predict_gives_the_true_weight_and_flags_strangers(cli, finished, tmp_pa
         assert answer["outside_training"] is True
 
 
+def test_predict_answers_for_each_series_of_a_file(cli, finished, tmp_path):
+    columns = (qs.e2_eta_power(-12, 30), qs.delta(30), qs.e2_eta_power(-12.3, 30))
+    lines = zip(range(30), *(series.coefficients for series in columns), strict=True)
+    (tmp_path / "f.csv").write_text(
+        "n,f,g,h\n" + "".join("{},{},{},{}\n".format(*x) for x in lines)
+    )
+    answers = csv.DictReader(io.StringIO(cli("predict", finished, tmp_path / "f.csv")[1]))
+    found = {answer["series"]: answer["prediction"] for answer in answers}
+    assert found == {"f": "-10.0", "g": "unknown", "h": "unknown"}
+
+
 def test_predict_takes_floats_and_paris_vectors(finished, gp):
     floats = qs.e2_eta_power(-12, 30).unit_vector()
     vector = gp("Vec((1 - 24*sum(n = 1, 30, sigma(n)*q^n)) / eta(q + O(q^31))^24)")
