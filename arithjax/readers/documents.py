@@ -23,12 +23,12 @@ from arithjax.readers.series_files import parse_series
 from arithjax.readers.sheets import Rows, Sheet, noted_titles, sheet_of, table_in
 from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
 
-_JSON = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
-_Q_EXPANSION = re.compile(r"\s*(?:\S+ *= *)?q *[-+]")
+_JSON = re.compile(r'\s*+\[?\s*+\{\s*"[^"\n]*"\s*:')
+_Q_EXPANSION = re.compile(r"\s*+(?:[^\s=]++ *= *)?q *[-+]")
 _ASSIGNMENT = re.compile(r"^ *(\w+) *:?= *(?:Any)?\[", re.MULTILINE)
-_NEWFORM_TRACES = re.compile(r"^\s*(?:aps_data|raw_aps) *:?= *\[", re.MULTILINE)
-_WEIGHT = re.compile(r'^\s*"?weight *:?= *([0-9]+)', re.MULTILINE)
-_RUNNING_ON = re.compile(r"\s*(?:[-+0-9, ]++(?<=[, ])\n)++[-+0-9, ]*[0-9]\s*")
+_NEWFORM_TRACES = re.compile(r"^[ \t]*(?:aps_data|raw_aps) *:?= *\[", re.MULTILINE)
+_WEIGHT = re.compile(r'^[ \t]*"?weight *:?= *([0-9]+)', re.MULTILINE)
+_RUNNING_ON = re.compile(r"\s*+(?:[-+0-9, ]++(?<=[, ])\n)++[-+0-9, ]*[0-9]\s*")
 _ALLCURVES = ["label", "conductor", "ainvs", "rank", "torsion_order"]
 
 

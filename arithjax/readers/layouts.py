@@ -111,7 +111,8 @@ def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Rea
 def _unnamed(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]:
     """A column that is plainly of curves, or else numbers that have no name, or only a count."""
     first = sheet.cells[0].tolist()
-    free = [i for i, name in enumerate(names) if name not in targets | columns.INVARIANTS]
+    taken = targets | columns.INVARIANTS
+    free = [i for i, name in enumerate(names) if name not in taken]
     labels = [i for i in free if is_label(first[i])]
     labels.sort(key=lambda i: not CREMONA_LABEL.fullmatch(first[i]))
     is_alone = sum(not is_text(cell) and cell != "" for cell in first) == 1
@@ -126,7 +127,7 @@ def _unnamed(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]
         return _by_values(sheet, Reading("ap", wholes)) if is_long else [Reading("ainvs", wholes)]
 
     by_label = [Reading("ainvs", labels[:1])] if labels else []
-    titles = [sheet.titles[i] if i in free else "" for i in range(len(names))]
+    titles = ["" if name in taken else t for name, t in zip(names, sheet.titles, strict=True)]
     counted = [
         positions
         for letters, numbers, positions in columns.families(titles)

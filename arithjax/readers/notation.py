@@ -30,10 +30,10 @@ def _quoted(match: re.Match[str]) -> str:
 # changes the number of lines.
 _RULES = [
     *(
-        (mark, rf'(?<=[0-9\]);])(?: +|[,\t ]+(?=\S+ )){start}[^"\n]*$', "")
+        (mark, rf'(?<=[0-9\]);])(?: ++|[,\t ]++(?=[#\\/]++ )){start}[^"\n]*$', "")
         for mark, start in (("#", r"#(?![A-Z/0]+[!?]|N/A)"), ("\\\\", r"\\\\"), ("//", "//"))
     ),
-    ("---", r"^[-|:+ ]*---[-|:+ ]*$", ""),  # The rule under a header in Markdown.
+    ("---", r"^(?=.*---)[-|:+ ]*+$", ""),  # The rule under a header in Markdown.
     ("[*", r"\[\*", "["),
     ("*]", r"\*\]", "]"),
     ("{[", r"\{(?=\[)|(?<=\])\}", ""),
@@ -47,7 +47,7 @@ _RULES = [
     # An equation on a line with no delimiter is one cell, and a name before it is another.
     (
         "=",
-        r"""^ *(?:((?![xy]\b)\w[\w.]*+(?<![xy])):? +(?=y))?([^\n\t,;|"\[=]*+=[^\n\t,;|"\[]*+)$""",
+        r"""^ *+(?:((?![xy]\b)\w[\w.]*+(?<![xy])):? +(?=y))?([^\n\t,;|"\[=]*+=[^\n\t,;|"\[]*+)$""",
         _quoted,
     ),
 ]

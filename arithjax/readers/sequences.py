@@ -27,7 +27,7 @@ def turned(sheet: Sheet, reading: Reading, label: int | None) -> tuple[Sheet, Re
     for row in range(len(sheet.lines)):
         rows_of["" if label is None else as_text(sheet.cells[row, label])].append(row)
     kept = sorted({*range(len(sheet.titles))} - {*reading.values, reading.index_at, label})
-    curves = []
+    curves, uses = [], collections.Counter(sheet.titles)
     for name, rows in rows_of.items():
         if reading.index_at is not None:
             rows = _in_order(sheet, rows, reading)
@@ -37,7 +37,7 @@ def turned(sheet: Sheet, reading: Reading, label: int | None) -> tuple[Sheet, Re
         others = [cells[0] if cells.count(cells[0]) == len(rows) else cells for cells in others]
         for i, column in zip(reading.values, numbers.T.tolist(), strict=True):
             title = sheet.titles[i]
-            is_name = is_label(title) or sheet.titles.count(title) == 1 < len(reading.values)
+            is_name = is_label(title) or uses[title] == 1 < len(reading.values)
             own = " ".join(filter(None, [name, title if is_name else ""]))
             curves.append((lines[0], [own, column, *others]))
     titles = ["label", reading.meaning, *(sheet.titles[i] or f"column {i + 1}" for i in kept)]
