@@ -22,11 +22,11 @@ from arithjax.training.streams import forgiving
 def run(args: argparse.Namespace) -> None:
     peers = (args.coordinator, args.num_processes, args.process_id)
     if args.distributed or any(value is not None for value in peers):
+        sys.stdout = os.fdopen(os.dup(1), "w")  # Gloo and NCCL print; only results belong there.
+        os.dup2(2, 1)
         with control_c.left_to_the_system():
             join_hosts(*peers)
         args.has_joined_hosts = True
-        sys.stdout = os.fdopen(os.dup(1), "w")  # Gloo and NCCL print; only results belong there.
-        os.dup2(2, 1)
     # A user's config or model may print, and the results are in the folder whoever reads them.
     with contextlib.redirect_stdout(forgiving(sys.stdout, BrokenPipeError)), naming_lost_hosts():
         _print(_sweep(args) if args.sweep else _run(args))

@@ -156,7 +156,7 @@ def test_two_hosts_lose_one_resume_and_compute_what_one_does(
         return [
             python(
                 *("-m", "arithjax", "run", "traces1d", *FLAGS, *peers, f"--process-id={i}"),
-                *(*flags, f"--workdir={tmp_path / str(i)}"),
+                *(*flags, "--config.num_epochs=2", f"--workdir={tmp_path / str(i)}"),
                 JAX_PLATFORMS="cpu",
             )
             for i in range(2)
@@ -171,7 +171,7 @@ def test_two_hosts_lose_one_resume_and_compute_what_one_does(
     hosts = start("--config.checkpoint_seconds=300")
     (output, messages), (other_output, _) = (host.communicate(timeout=200) for host in hosts)
     assert [host.returncode for host in hosts] == [0, 0] and "Resuming from step" in messages
-    assert "{" not in other_output and not (tmp_path / "1").exists()
+    assert not other_output and not (tmp_path / "1").exists()
     found, expected = (
         json.loads((run / "results.json").read_text()) for run in (tmp_path / "0", unbroken)
     )
