@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from arithjax.curves.cremona import cremona_curves as cremona_curves
     from arithjax.curves.traces import frobenius_traces as frobenius_traces
     from arithjax.errors import InputError as InputError
+    from arithjax.experiments.prediction import predict_curves as predict_curves
     from arithjax.experiments.prediction import predict_traces as predict_traces
     from arithjax.experiments.prediction import predict_weight as predict_weight
     from arithjax.experiments.run import train_and_evaluate as train_and_evaluate
@@ -42,6 +43,7 @@ _MODULES = {
     "identify_traces": "lfunctions.converse.identify",
     "join_hosts": "training.hosts",
     "keep_freed_memory": "training.allocator",
+    "predict_curves": "experiments.prediction",
     "predict_traces": "experiments.prediction",
     "predict_weight": "experiments.prediction",
     "primitive_characters": "lfunctions.characters",

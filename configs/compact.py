@@ -19,6 +19,8 @@ FIELDS = {
     "max_discriminant": 2**17,
     "num_scales": 24,
     "doubtful_primes": 3,
+    "trace_laws": False,
+    "symmetry": False,
     "width": 64,
     "depth": 2,
     "learning_rate": 3e-3,
@@ -36,8 +38,11 @@ def use_compact_model(config: ConfigDict) -> ConfigDict:
 
 def get_config(variant: str = "") -> ConfigDict:
     config = use_compact_model(twist2d.get_config())
+    config.data = "decades"
+    config.max_conductor = 0  # As far as the source usually goes, which is 10¹².
+    config.trace_laws = True
     config.num_epochs = 10
     config.positive_weight = 1.0
-    config.transfer_ranges = transfer.RANGES
+    config.transfer_ranges = ((1, 9_999), *transfer.RANGES)
     config.transfer_fraction = 1.0
     return apply_variant(config, variant, quick=QUICK)

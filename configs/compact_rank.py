@@ -8,7 +8,9 @@ It takes a few minutes on two cores, under the sound protocol. docs/results.md h
 from ml_collections import ConfigDict
 
 from arithjax.configs import compact, rank
+from arithjax.curves.cremona import MAX_CONDUCTOR
 from arithjax.experiments.protocols import apply_variant
+from arithjax.runs.settings import SUPERVISED_EPOCHS
 
 QUICK = {"data_fraction": 0.15, "num_epochs": 8}
 
@@ -16,11 +18,14 @@ QUICK = {"data_fraction": 0.15, "num_epochs": 8}
 def get_config(variant: str = "") -> ConfigDict:
     config = compact.use_compact_model(rank.get_config())
     config.num_primes = 1229
-    config.extra_ranges = ((100_000, 110_000), (200_000, 210_000), (300_000, 310_000))
-    config.max_rank = 3  # The highest in these ranges, so no curve is left out.
+    config.data = "decades:classes=30000"
+    config.max_conductor = MAX_CONDUCTOR
+    config.include_cm = True
+    config.max_rank = 3  # The tables have one class of higher rank.
+    config.symmetry = True
     config.moduli = ()
     config.max_discriminant = 0
     config.num_scales = 32
     config.doubtful_primes = 4
-    config.num_epochs = 20
+    config.num_epochs = SUPERVISED_EPOCHS
     return apply_variant(config, variant, quick=QUICK)

@@ -12,6 +12,7 @@ from ml_collections import ConfigDict
 
 from arithjax.configs import compact, twist2d
 from arithjax.experiments.protocols import apply_variant
+from arithjax.runs.settings import SUPERVISED_EPOCHS
 
 QUICK = {"num_epochs": 4}
 
@@ -36,7 +37,7 @@ def get_config(variant: str = "") -> ConfigDict:
     config.one_curve_per_class = False
     config.include_cm = True
 
-    config.num_epochs = 20
+    config.num_epochs = SUPERVISED_EPOCHS
     config.min_epoch_size = 8192
     config.patience = 20
     config.max_saliency_curves = 2000

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow_datasets as tfds
 from ml_collections import ConfigDict
 
-from arithjax.configs import compact_rank, rank, transfer, twist2d
+from arithjax.configs import rank, transfer, twist2d
 from arithjax.data.table import Table
 from arithjax.datasets.builder import Builder, Columns, DataConfig, vector
 from arithjax.datasets.twist_feature import TwistField
@@ -42,6 +42,14 @@ def _every_curve() -> DataConfig:
     return DataConfig("every_curve_100", description=description, experiment=experiment)
 
 
+def _four_ranges() -> DataConfig:
+    experiment = rank.get_config()
+    windows = tuple((low, low + 10_000) for low in (100_000, 200_000, 300_000))
+    experiment.update(num_primes=1229, extra_ranges=windows, max_rank=3)
+    description = "1,229 primes. Conductors below 10,000, and 10,000 from each of three starts."
+    return DataConfig("four_ranges_1229", description=description, experiment=experiment)
+
+
 class _CurveBuilder(Builder, skip_registration=True):
     CITATION = """@misc{ecdata, author = {Cremona, John}, title = {Elliptic curve data}}
 @misc{converse, title = {Computer vision and converse theorems}}"""
@@ -54,11 +62,7 @@ class CurveTraces(_CurveBuilder):
     BUILDER_CONFIGS = (
         *_configs(rank.get_config),
         _every_curve(),
-        DataConfig(
-            "four_ranges_1229",
-            description="That of compact_rank.",
-            experiment=compact_rank.get_config(),
-        ),
+        _four_ranges(),
     )
 
     def features(self, settings: Settings) -> dict[str, Any]:

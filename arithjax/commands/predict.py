@@ -1,10 +1,11 @@
 """``predict``, which prints a row of CSV for each row of input."""
 
 import argparse
+import math
 import runpy
 
 from arithjax.commands.csv_output import print_rows
-from arithjax.curves.traces import frobenius_traces
+from arithjax.curves.weierstrass import SINGULAR
 from arithjax.errors import InputError
 from arithjax.readers.curve_files import read_curves
 from arithjax.readers.series_files import read_series
@@ -22,11 +23,13 @@ def predict(args: argparse.Namespace) -> None:
         return
     if flag := next((name for name in ("rows", "layout", "series") if getattr(args, name)), None):
         raise InputError(f"--{flag} is for runs of the weights config, and not {args.run_dir}.")
-    labels, values, holds_curves, *_ = read_curves(args.file)
-    traces = frobenius_traces(values, run.settings.num_primes) if holds_curves else values
-    columns = prediction.predict_traces(args.run_dir, traces)
+    file = read_curves(args.file, args.columns)
+    apply = prediction.predict_curves if file.holds_curves else prediction.predict_traces
+    columns = apply(args.run_dir, file.values, extrapolate=args.extrapolate)
+    rows = zip(file.labels, *columns.values(), strict=True)
+    marks = (SINGULAR, *[math.nan] * (len(columns) - 1))
     print_rows([["input" if "label" in columns else "label", *columns]])
-    print_rows(zip(labels, *columns.values(), strict=True))
+    print_rows(file.with_singular(rows, lambda label: (label, *marks)))
 
 
 def _predict_series(args: argparse.Namespace) -> None:
@@ -35,6 +38,8 @@ def _predict_series(args: argparse.Namespace) -> None:
 
     if args.columns:
         raise InputError("--columns is for curves. For series, use --layout or --series.")
+    if args.extrapolate:
+        raise InputError("--extrapolate is for curves. Leave it out for series.")
     every = read_series(args.file, args.layout, args.series, exact=False)
     rows = predict_weights(args.run_dir, [(name, terms) for name, terms, *_ in every], args.rows)
     print_rows([rows[0], *(row.values() for row in rows)])

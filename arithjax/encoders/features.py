@@ -14,9 +14,12 @@ from arithjax.encoders.batches import in_calls_of
 from arithjax.encoders.encoder import Encoder
 from arithjax.lfunctions.dirichlet_series import smoothed_sums
 from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.symmetry import VANISHING_SCALE, best_symmetries
+from arithjax.lfunctions.trace_laws import log_likelihood_ratio
 
 _CODE = ("primes.py", "curves/*.py", "lfunctions/*.py", "encoders/*.py")
 _ROWS_PER_CALL = 256
+_SMALL_COEFFICIENT = 0.1  # About the error of a Taylor coefficient from the fit.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Features:
     max_discriminant: int
     num_scales: int
     doubtful_primes: int
+    trace_laws: bool = False
+    symmetry: bool = False
 
     def groups(self, traces: jax.Array) -> dict[str, jax.Array]:
         """Each group as (curves, features), with values of order 1. The sums come last."""
@@ -39,7 +44,15 @@ class Features:
             found, bits = (size > 0).astype(jnp.float32), witnesses.astype(jnp.float32)
             evidence = found * (bits - jnp.log2(jnp.maximum(size, 1).astype(jnp.float32)))
             groups["discriminant"] = jnp.stack([4 * found - 2, evidence / 8], axis=1)
-        sums = smoothed_sums(traces, self.num_scales, self.doubtful_primes)
+        if self.trace_laws:
+            groups["likelihood ratio"] = jnp.arcsinh(log_likelihood_ratio(traces) / 4)[:, None]
+        if self.symmetry:
+            sums = smoothed_sums(traces, self.num_scales, self.doubtful_primes, VANISHING_SCALE)
+            fits = best_symmetries(sums, self.num_primes, self.num_scales, self.doubtful_primes)
+            groups["symmetry"] = _rescaled(fits)
+            sums = sums[..., -self.num_scales :]
+        else:
+            sums = smoothed_sums(traces, self.num_scales, self.doubtful_primes)
         return groups | {"smoothed sums": sums.reshape(len(traces), -1)}
 
     @functools.cached_property
@@ -66,3 +79,10 @@ class Features:
     @functools.partial(jax.jit, static_argnums=0)
     def _rows(self, traces: jax.Array) -> jax.Array:
         return jnp.concatenate(list(self.groups(traces).values()), axis=1)
+
+
+def _rescaled(fits: jax.Array) -> jax.Array:
+    """Both signs' fits in one row, with the differences among small values drawn out."""
+    misfits, centres, coefficients = jnp.split(fits, [1, 2], axis=2)
+    parts = jnp.log10(misfits) - 1, centres / 2 - 1, jnp.arcsinh(coefficients / _SMALL_COEFFICIENT)
+    return jnp.concatenate(parts, axis=2).reshape(len(fits), -1)

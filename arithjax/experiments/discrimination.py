@@ -15,8 +15,9 @@ from arithjax.data.table import Table
 from arithjax.encoders.probes import probe_traces
 from arithjax.errors import InputError
 from arithjax.experiments.registry import Experiment
-from arithjax.runs import curve_checks, curve_runs, curve_splits, fingerprints, folder
-from arithjax.runs.curve_baselines import lookup_table
+from arithjax.runs import curve_checks, curve_runs, curve_scope, curve_splits, fingerprints, folder
+from arithjax.runs.curve_baselines import features_alone, lookup_table
+from arithjax.runs.curve_decades import verdict_counts
 from arithjax.runs.curve_runs import Problem, resampled_groups
 from arithjax.runs.fingerprints import Fingerprints
 from arithjax.runs.learner import Learner
@@ -91,6 +92,7 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
         f"{n} {len(data.splits[n]):,} of {len(e.labels):,}" for n, e in problem.examples.items()
     )
     logger.info("Curves among the examples: %s.", ", ".join(sizes))
+    curve_scope.record(settings, data.splits, workdir)
     learner = problem.learner()
     if settings.source_run:
         trained = _trained_in_source(settings, data, learner)
@@ -103,10 +105,14 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     results["recall_by_relative"] = _recall_by_relative(
         logits[test.labels == 1, 0] > 0, data.splits
     )
+    verdicts = curve_scope.verdicts(logits[:, 0], test.rows)
+    results["verdicts"] = verdict_counts(data.splits["test"], verdicts)
     for span in data.larger:
         logger.info("Scoring conductors %s.", span)
         parts = transfer_parts(settings, data, span)
-        results.setdefault("transfer", {})[span] = _transfer(learner, trained.variables, parts)
+        results.setdefault("transfer", {})[span] = _transfer(
+            settings, learner, trained.variables, parts
+        )
     return Outcome(results, saliency)
 
 
@@ -175,7 +181,10 @@ def _recall_by_relative(found: np.ndarray, splits: Splits) -> dict[str, Score]:
 
 
 def _transfer(
-    learner: Learner, variables: Variables, parts: dict[str, tuple[Table, Examples]]
+    settings: Settings,
+    learner: Learner,
+    variables: Variables,
+    parts: dict[str, tuple[Table, Examples]],
 ) -> Score:
     """The score on a range without the twists of seen curves, and with them."""
     scored, examples = {}, 0
@@ -187,6 +196,10 @@ def _transfer(
     counts = {name: len(curves) for name, (curves, _) in parts.items()}
     together["curves"] = sum(counts.values())
     without: Score = binary_score(*scored["new"]) if "new" in parts else {}
+    if "new" in parts and settings.model == "compact":
+        (_, (rows, labels)), groups = parts["new"], scored["new"][2]
+        alone = features_alone(settings, rows).items()
+        without["features_alone"] = {k: binary_score(labels, x, groups) for k, x in alone}
     return without | {"curves": counts.get("new", 0), "with_twists": together}
 
 

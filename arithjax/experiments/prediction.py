@@ -4,20 +4,34 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from arithjax.curves.traces import frobenius_traces
+from arithjax.curves.weierstrass import as_models
 from arithjax.errors import InputError
 from arithjax.experiments.registry import experiment_of
+from arithjax.lfunctions.kind import checked_traces
+from arithjax.runs import curve_scope
 from arithjax.runs.folder import ARMS, Run, read_run
 from arithjax.runs.jax_settings import standard_jax
 from arithjax.runs.targets import Columns
 
 
-def predict_traces(run_dir: str | Path, traces: Any) -> Columns:
+def predict_traces(run_dir: str | Path, traces: Any, *, extrapolate: bool = False) -> Columns:
     """Named columns of the model's answer for each row of traces (rows, primes).
 
     A model of a column gives that column and, for classes, each one's probability. A model against
-    fakes gives ``prediction`` ("curve" or "fake"), ``probability_curve`` and ``logit``.
+    fakes gives ``prediction`` ("curve" or "fake"), ``probability_curve`` and ``logit``. The answer
+    is "unknown" where the model cannot vouch for it, unless ``extrapolate`` is set.
     """
-    return _predict(read_run(Path(run_dir)), "traces", traces)
+    return _predict_rows(read_run(Path(run_dir)), checked_traces(traces), None, extrapolate)
+
+
+def predict_curves(run_dir: str | Path, ainvs: Any, *, extrapolate: bool = False) -> Columns:
+    """The same for rows [a1, a2, a3, a4, a6]. Beyond the model's conductors it says "unknown"."""
+    run, models = read_run(Path(run_dir)), as_models(ainvs)
+    traces = frobenius_traces(models, run.settings.num_primes)
+    return _predict_rows(run, traces, models, extrapolate)
 
 
 def predict_weight(
@@ -50,6 +64,14 @@ def input_of(run: Run) -> str:
             f"This run has a model for each arm. Name a folder in {run.folder / ARMS}."
         )
     return experiment.predicts_from
+
+
+@standard_jax()
+def _predict_rows(
+    run: Run, traces: np.ndarray, models: np.ndarray | None, extrapolate: bool
+) -> Columns:
+    answers = _predict(run, "traces", traces)
+    return answers if extrapolate else curve_scope.vouched(run, answers, traces, models)
 
 
 @standard_jax()

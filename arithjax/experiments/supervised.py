@@ -17,7 +17,15 @@ from arithjax.errors import InputError
 from arithjax.experiments.registry import Experiment
 from arithjax.readers.columns import plain_name
 from arithjax.readers.text import naming
-from arithjax.runs import curve_checks, curve_runs, curve_splits, files, fingerprints, folder
+from arithjax.runs import (
+    curve_checks,
+    curve_runs,
+    curve_scope,
+    curve_splits,
+    files,
+    fingerprints,
+    folder,
+)
 from arithjax.runs.curve_runs import Problem, resampled_groups
 from arithjax.runs.fingerprints import Fingerprints
 from arithjax.runs.results import Outcome, Results
@@ -81,6 +89,7 @@ def fingerprint(settings: Settings, data: Data) -> Fingerprints:
 def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     splits, target = data.splits, data.target
     files.write_json(workdir / folder.TARGET, dataclasses.asdict(target))
+    curve_scope.record(settings, splits, workdir)
     examples = {k: Examples(t.rows, target.labels(t[settings.target])) for k, t in splits.items()}
     logger.info(
         "Curves: %s.", ", ".join(f"{name} {len(table):,}" for name, table in splits.items())

@@ -73,12 +73,20 @@ def factor_rows(numbers: np.ndarray, rows: np.ndarray, others: np.ndarray) -> np
     return np.array(factors)
 
 
-def smoothing_scales(num_primes: int, count: int) -> np.ndarray:
-    """Scales X in geometric progression, up to the largest that the known terms support."""
-    return np.geomspace(_SMALLEST_SCALE, num_terms(num_primes) / _TERMS_PER_SCALE, count)
+def smoothing_scales(num_primes: int, count: int, down_to: float = _SMALLEST_SCALE) -> np.ndarray:
+    """Scales X in geometric progression, ``count`` from ½ to the largest that the terms support.
+
+    The progression is continued below ½ until it passes ``down_to``.
+    """
+    scales = np.geomspace(_SMALLEST_SCALE, num_terms(num_primes) / _TERMS_PER_SCALE, count)
+    ratio = scales[1] / scales[0]
+    steps = np.ceil(np.log(scales[0] / down_to) / np.log(ratio))
+    return np.concatenate([scales[0] * ratio ** np.arange(-steps, 0), scales])
 
 
-def smoothed_sums(traces: jax.Array, num_scales: int, num_doubtful: int) -> jax.Array:
+def smoothed_sums(
+    traces: jax.Array, num_scales: int, num_doubtful: int, down_to: float = _SMALLEST_SCALE
+) -> jax.Array:
     """S(X) = Σ (a_n/n)·exp(−n/X), as (curves, hypotheses, scales), from traces (curves, primes).
 
     For conductor N and root number ε, S(X) + ε·S(N/(4π²X)) = L(E, 1). The traces do not say which
@@ -87,9 +95,8 @@ def smoothed_sums(traces: jax.Array, num_scales: int, num_doubtful: int) -> jax.
     """
     num_primes = traces.shape[1]
     n = np.arange(1, num_terms(num_primes) + 1)
-    weights = (np.exp(-n / smoothing_scales(num_primes, num_scales)[:, None]) / n).astype(
-        np.float32
-    )
+    scales = smoothing_scales(num_primes, num_scales, down_to)
+    weights = (np.exp(-n / scales[:, None]) / n).astype(np.float32)
     weights[weights < 1e-12] = 0  # Subnormal numbers are slow.
     may_be_bad = abs(traces.T) <= 1
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arithjax.data.sources import source_of
 from arithjax.reports import charts, wording
+from arithjax.reports.decades import decade_sections
 from arithjax.reports.page import Page, Part, Picture, Section, Table
 from arithjax.reports.reliability import reliability_sections, residual_figure
 from arithjax.reports.saliency_agreement import EXPLANATION, agreement_table, pairwise_agreement
@@ -28,6 +29,7 @@ def run_page(settings: Settings, outcome: Outcome, question: str, remark: str) -
     sections = [
         _test_section(settings, results, remark),
         *reliability_sections({f"the {name}": results}),
+        *decade_sections(results),
         _training_section(settings, results),
     ]
     if results.get("transfer"):
@@ -103,13 +105,18 @@ def _transfer_section(results: Results) -> Section:
     scores = transfer_scores(results)
     points = charts.score_points({"": scores}, ("f1", "precision", "recall"))
     matrices = {name: score["confusion_matrix"] for name, score in scores.items()}
+    alone = {
+        f"{wording.range_name(key)}: {wording.spaced(feature)} alone": score
+        for key, of_range in results["transfer"].items()
+        for feature, score in of_range.get("features_alone", {}).items()
+    }
     return Section(
-        "Larger conductors",
+        "Ranges of conductors",
         [
             "These curves are from John Cremona's tables. Each range has fresh fakes, in the same "
             "ratio as in training. Quadratic twists of training or validation curves are left out. "
             "The paper keeps them, as the rows “with twists” do.",
-            wording.score_table("conductor", wording.with_counts(scores)),
+            wording.score_table("conductor", wording.with_counts(scores) | alone),
             Picture("transfer_scores", points, "Scores by range, as in the paper's Figure 6."),
             Picture(
                 "transfer_confusion",

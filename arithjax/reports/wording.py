@@ -7,7 +7,7 @@ from arithjax.models.cnn import PAPER_CHANNELS
 from arithjax.reports.page import Section, Table
 from arithjax.runs.models import CNNS
 from arithjax.runs.results import Results
-from arithjax.runs.settings import Settings
+from arithjax.runs.settings import SUPERVISED_EPOCHS, Settings
 from arithjax.training.scores import Metric, Score
 
 METRIC_NAMES: dict[Metric, str] = {
@@ -107,6 +107,8 @@ def reduction_notices(settings: Settings) -> list[str]:
     follows_paper = settings.model in CNNS and settings.data == "cremona"
     if follows_paper:
         full |= _PAPER_SIZE
+    elif settings.experiment == "supervised":
+        full["num_epochs"] = SUPERVISED_EPOCHS
     if not settings.train_networks:
         full.pop("num_epochs", None)
     ours = {field: getattr(settings, field) for field in full}

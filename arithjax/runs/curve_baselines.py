@@ -1,10 +1,19 @@
 """Rules that tell curves from fakes with no network. Each is fitted on the training split alone."""
 
+import math
+
+import jax
 import numpy as np
 
+from arithjax.curves.congruences import least_discriminant
+from arithjax.encoders.batches import in_calls_of
 from arithjax.lfunctions.converse.identify import identify_traces
 from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.trace_laws import log_likelihood_ratio
+from arithjax.runs.settings import Settings
 from arithjax.training.task import Examples
+
+_ROWS_PER_CALL = 256
 
 
 def lookup_table(train: Examples, rows: np.ndarray) -> np.ndarray:
@@ -38,6 +47,18 @@ def converse_theorem(train: Examples, rows: np.ndarray) -> np.ndarray:
 
 
 RULES = (lookup_table, lookup_of_sizes, even_share, converse_theorem)
+
+
+def features_alone(settings: Settings, rows: np.ndarray) -> dict[str, np.ndarray]:
+    """The logits of the compact model's hand-built features, each used with nothing fitted."""
+    logits = {}
+    if bound := settings.max_discriminant:
+        search = jax.jit(lambda traces: least_discriminant(traces, bound)[0])
+        logits["discriminant"] = np.where(in_calls_of(_ROWS_PER_CALL, search, rows) > 0, 1.0, -1.0)
+    if settings.trace_laws:
+        ratios = in_calls_of(_ROWS_PER_CALL, log_likelihood_ratio, rows)
+        logits["likelihood_ratio"] = ratios - math.log(settings.fakes_per_curve)  # Bayes' rule.
+    return logits
 
 
 def _best_threshold(labels: np.ndarray, values: np.ndarray) -> float:

@@ -14,13 +14,14 @@ from arithjax.encoders.summaries import summaries
 from arithjax.errors import InputError
 from arithjax.lfunctions.kind import ELLIPTIC, checked_traces
 from arithjax.runs import curve_splits, files, fingerprints
+from arithjax.runs.curve_decades import class_decades, known_conductors
 from arithjax.runs.fingerprints import Fingerprints
 from arithjax.runs.folder import Run
 from arithjax.runs.learner import Learner, watched_split
 from arithjax.runs.models import curve_learner
 from arithjax.runs.results import ConductorBin, Outcome, Results, Saliency
 from arithjax.runs.settings import Settings
-from arithjax.runs.targets import Columns, Target
+from arithjax.runs.targets import Classes, Columns, Target
 from arithjax.training.task import Examples, Variables
 from arithjax.training.trainer import Trained
 
@@ -84,6 +85,9 @@ def evaluate(
     }
     if "confusion_matrix" in score:
         results["test_confusion_matrix"] = score.pop("confusion_matrix")
+    if isinstance(target, Classes):
+        every_method = {"model": outputs} | baselines
+        results["by_decade"] = class_decades(problem.splits["test"], labels, every_method)
     saliency: Saliency = {}
     if learner.encoder.groups:
         watched = problem.examples[watched_split(problem.examples)]
@@ -108,11 +112,6 @@ def predict(run: Run, target: Target, traces: Any) -> Columns:
     outputs = learner.outputs(learner.restore(run.folder, model_file, traces), traces)
     if not model_file and not run.has_finished(run.settings):
         logger.warning("The run has not finished, so this is its latest checkpoint's verdict.")
-    spans = ", ".join(
-        f"{low:,} to {high:,}" for low, high in curve_splits.conductor_ranges(settings)
-    )
-    seen = f"conductors {spans}" if spans else settings.data
-    logger.info("The model was trained on %s. Its answers are not proofs.", seen)
     return target.answers(outputs)
 
 
@@ -127,19 +126,16 @@ def _fingerprint(learner: Learner, settings: Settings) -> Fingerprints:
 
 def _by_conductor(problem: Problem, outputs: Columns, groups: np.ndarray) -> list[ConductorBin]:
     """In bins with about equally many of the test curves whose conductor is known."""
-    test, labels = problem.splits["test"], problem.examples["test"].labels
-    if not test.has("conductor") or test["conductor"].dtype == object:
-        return []
-    conductors = test["conductor"].astype(float)
-    if not len(known := np.flatnonzero(conductors > 0)):
+    labels = problem.examples["test"].labels
+    known, conductors = known_conductors(problem.splits["test"])
+    if not len(known):
         return []
     count = np.clip(len(known) // _LEAST_CURVES_IN_A_BIN, 1, _CONDUCTOR_BINS)
-    places = np.digitize(
-        conductors[known], np.quantile(conductors[known], np.arange(1, count) / count)
-    )
+    places = np.digitize(conductors, np.quantile(conductors, np.arange(1, count) / count))
     bins = []
-    for rows in (known[places == place] for place in np.unique(places)):
-        low, median, high = np.quantile(conductors[rows], [0, 0.5, 1]).tolist()
+    for place in np.unique(places):
+        rows = known[places == place]
+        low, median, high = np.quantile(conductors[places == place], [0, 0.5, 1]).tolist()
         scores = {
             k: problem.target.score(labels[rows], x[rows], groups[rows]) for k, x in outputs.items()
         }

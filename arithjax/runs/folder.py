@@ -17,6 +17,7 @@ from arithjax.training.hosts import on_first_host
 MANIFEST = "run.json"
 RESULTS = "results.json"
 TARGET = "target.json"
+SCOPE = "scope.json"
 FIT = "fit.json"
 SALIENCY = "saliency.npz"
 REPORT = "report.html"
@@ -24,7 +25,7 @@ FIGURES = "figures"
 CHECKPOINTS = "checkpoints"
 ARMS = "arms"
 ROWS = "rows"
-_WRITTEN = (RESULTS, TARGET, SALIENCY, REPORT, FIGURES, CHECKPOINTS, ARMS, ROWS)
+_WRITTEN = (RESULTS, TARGET, SCOPE, SALIENCY, REPORT, FIGURES, CHECKPOINTS, ARMS, ROWS)
 
 
 @dataclasses.dataclass(frozen=True)

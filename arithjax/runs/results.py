@@ -14,6 +14,7 @@ from arithjax.training.scores import Score
 
 History = list[dict[str, Any]]  # For each epoch its number, and a Score under each split's name.
 Saliency = dict[str, np.ndarray]
+Verdicts = dict[str, int]  # How many rows are called "curve", "unknown" and "fake".
 
 
 class ConductorBin(TypedDict):
@@ -24,6 +25,16 @@ class ConductorBin(TypedDict):
     high: float
     curves: int
     scores: dict[str, Score]
+
+
+class ClassDecade(TypedDict):
+    """The test curves of one decade of conductors. ``accuracy`` has the baselines' too."""
+
+    curves: int
+    accuracy: dict[str, float]
+    mean_probability: float
+    sure_answers: int
+    sure_errors: int
 
 
 class Fit(TypedDict):
@@ -84,12 +95,14 @@ class Results(TypedDict, total=False):
     lookup_table: Score
     recall_by_relative: dict[str, Score]
     transfer: dict[str, Score]
+    verdicts: dict[str, Verdicts]
 
     # A column as the target
     classes: list[Any]
     classes_not_in_training: list[Any]
     curves_in_small_classes: int
     curves_above_max_rank: int
+    by_decade: dict[str, ClassDecade]
     test_by_range: dict[str, Score]
     test_sample: dict[str, list[float]]
 

@@ -34,6 +34,7 @@ Config = dict[str, Any]  # As it reads back from JSON.
 WITHOUT_EFFECT = frozenset({"checkpoint_seconds", "tuned"})
 # A run may also go on for longer, stop at any epoch that it has not yet passed, or take other rows.
 MAY_CHANGE = WITHOUT_EFFECT | {"num_epochs", "rows", "extrapolation_rows"}
+SUPERVISED_EPOCHS = 20  # Of the configs that learn a column. A run with fewer is a reduced one.
 
 
 def _field(default: T, rule: Rule) -> T:
@@ -107,6 +108,8 @@ class Settings:
     max_discriminant: int = _field(2**17, whole(0, 2**20))
     num_scales: int = _field(24, whole(2, 256))
     doubtful_primes: int = _field(3, whole(0, 8))
+    trace_laws: bool = _field(False, SWITCH)
+    symmetry: bool = _field(False, SWITCH)
     width: int = _field(64, whole(1))
     depth: int = _field(2, whole(0))
 

@@ -49,6 +49,7 @@ class Score(TypedDict, total=False):
     confusion_matrix: list[list[int]]
     curves: int
     with_twists: "Score"
+    features_alone: dict[str, "Score"]
 
 
 def binary_score(labels: np.ndarray, logits: np.ndarray, groups: np.ndarray) -> Score:

@@ -10,6 +10,7 @@ from arithjax.lfunctions.dirichlet_series import (
     smoothed_sums,
     smoothing_scales,
 )
+from arithjax.lfunctions.symmetry import VANISHING_SCALE, best_symmetries
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +41,17 @@ def test_the_right_hypothesis_sums_to_the_central_value(gp):
         settled = np.array(right)[(scales > conductor / 4) & (scales < 200)]
         assert len(settled) >= 2
         np.testing.assert_allclose(settled, float(gp.ellL1(gp.ellinit(list(model)))), atol=2e-4)
+
+
+def test_the_best_symmetry_gives_the_sign_the_conductor_and_the_leading_coefficient(gp):
+    curves = cremona_curves(11, 60).one_per_isogeny_class()
+    fit = jax.jit(lambda x: best_symmetries(smoothed_sums(x, 24, 4, VANISHING_SCALE), 100, 24, 4))
+    fits = np.array(fit(frobenius_traces(curves.ainvs, 100)))
+    np.testing.assert_array_equal(fits[:, :, 0].argmin(1), curves.ranks)
+    _, centres, leading, _ = fits[np.arange(len(curves)), curves.ranks].T
+    np.testing.assert_allclose(centres, np.log(np.sqrt(curves.conductors) / (2 * np.pi)), atol=0.1)
+    expected = [float(gp.ellanalyticrank(gp.ellinit(list(model)))[1]) for model in curves.ainvs]
+    np.testing.assert_allclose(leading, expected, rtol=0.15)
 
 
 def test_the_discriminant_is_recovered_from_parities(gp, curves):

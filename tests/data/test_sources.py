@@ -41,6 +41,18 @@ def test_random_curves_are_distinct_minimal_bounded_and_seeded():
     assert fewer.tolist() == found.names[:20].tolist() != other.tolist()
 
 
+def test_decades_are_whole_windows_of_the_tables_and_then_random_curves(gp):
+    found = load("decades:classes=60", [(1, 999), (499_900, 10**8)])
+    conductors = [int(gp.ellglobalred(gp.ellinit(list(model)))[0]) for model in found["ainvs"]]
+    assert found["conductor"].tolist() == conductors and max(conductors) <= 10**8
+    assert not found.has("rank") and load("decades", [(37, 37)])["rank"].tolist() == [1, 0, 0, 0]
+    (hundreds,) = {n // 100 for n in conductors if 100 <= n < 1000}
+    window = cremona_curves(100 * hundreds, 100 * hundreds + 99)
+    assert set(window.labels) <= set(found.names)
+    for decade in (6, 7):
+        assert 30 < (np.log10(conductors).astype(int) == decade).sum() < 90
+
+
 def test_twists_have_the_traces_conductor_and_sign_that_theory_gives():
     found = load("twists:curve=[0,0,1,-1,0]:bound=60", wanted=("conductor", "root_number"))
     traces, twists = frobenius_traces([[0, 0, 1, -1, 0]], 30)[0], found["twist"].tolist()

@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import re
 import shutil
@@ -153,33 +151,6 @@ def test_the_rank_network_learns_and_counts_what_it_leaves_out(tmp_path):
     assert results["test"]["mcc"] > 0.4
     assert sum(s["curves"] for s in results["test_by_range"].values()) == results["data"]["test"]
     assert "saliency" in figures(tmp_path)
-
-
-def test_the_compact_model_relies_on_the_discriminant(tmp_path):
-    results = train_and_evaluate(
-        small_config("compact", num_primes=100, max_conductor=1000, transfer_ranges=()), tmp_path
-    )
-    assert results["test"]["f1"] > 0.95
-    f1 = {group: metrics["f1"] for group, metrics in results["reliance"].items()}
-    assert f1["nothing"] == results["history"][-1]["validation"]["f1"]
-    assert f1["discriminant"] < f1["nothing"]
-
-
-def test_the_compact_rank_model_predicts_users_curves(cli, tmp_path):
-    config = small_config("compact_rank", num_primes=100, max_conductor=2000, num_epochs=5)
-    assert train_and_evaluate(config, tmp_path / "run")["test"]["accuracy"] > 0.97
-    (tmp_path / "curves.txt").write_text("11a1\n[0,0,1,-1,0]\n")
-    (tmp_path / "traces.csv").write_text(
-        cli("traces", tmp_path / "curves.txt", "--num-primes", 120)[1]
-    )
-    outputs = [
-        cli("predict", tmp_path / "run", tmp_path / name)[1]
-        for name in ("curves.txt", "traces.csv")
-    ]
-    rows = [(row["label"], row["rank"]) for row in csv.DictReader(io.StringIO(outputs[0]))]
-    assert rows == [("11a1", "0"), ("[0,0,1,-1,0]", "1")] and outputs[0] == outputs[1]
-    code, _, message = cli("predict", tmp_path / "run", "[-2,-1,1,-2,1,4]")
-    assert code == 2 and "first 100 primes" in message
 
 
 def test_a_sweep_overlays_its_runs(cli, finished, tmp_path):

@@ -26,6 +26,11 @@ SMALL = {
     "min_epoch_size": 512,
     "arms": ("paper",),
     "train_networks": False,
+    # Today's compact configs differ in these, so an old run is resumed with them set.
+    "data": "cremona",
+    "include_cm": False,
+    "trace_laws": False,
+    "symmetry": False,
 }
 RUNS = ("twist2d", "rank", "compact", "compact_rank", "weights", "audit")
 DATA_SETS = {"curve_traces": "rank", "twist_fields": "twist2d", "modular_weights": "weights"}

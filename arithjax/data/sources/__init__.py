@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from arithjax.curves.cremona import MAX_CONDUCTOR
-from arithjax.data.sources import cremona, quadratic_twists, random_curves, stein_watkins
+from arithjax.data.sources import cremona, decades, quadratic_twists, random_curves, stein_watkins
 from arithjax.data.table import Table
 from arithjax.errors import InputError
 
@@ -33,6 +33,13 @@ SOURCES = {
     "cremona": Source(cremona.curves, "from John Cremona's tables", MAX_CONDUCTOR, 9_999),
     "stein_watkins": Source(
         stein_watkins.curves, "from the Stein–Watkins table of prime conductors", 10**8, 10**8
+    ),
+    "decades": Source(
+        decades.curves,
+        "about equally many from each decade of conductors: windows of John Cremona's tables, and "
+        "random curves beyond them",
+        10**18,
+        10**12,
     ),
     "random": Source(random_curves.curves, "drawn at random by height"),
     "twists": Source(quadratic_twists.curves, "the quadratic twists of one curve"),
