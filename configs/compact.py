@@ -3,7 +3,8 @@
     python launch.py --config=configs/compact.py[:quick]
     python launch.py --config=configs/compact.py --config.null_model=random_signs
 
-It takes a few minutes on two cores, under the sound protocol. docs/results.md has its scores.
+It trains on conductors from 11 to 10¹², under the sound protocol, in a few minutes on two cores.
+docs/compact.md has its scores.
 """
 
 from ml_collections import ConfigDict
@@ -41,7 +42,7 @@ def get_config(variant: str = "") -> ConfigDict:
     config.data = "decades"
     config.max_conductor = 0  # As far as the source usually goes, which is 10¹².
     config.trace_laws = True
-    config.num_epochs = 10
+    config.num_epochs = 5
     config.positive_weight = 1.0
     config.transfer_ranges = ((1, 9_999), *transfer.RANGES)
     config.transfer_fraction = 1.0
