@@ -63,9 +63,11 @@ def _eta_quotient(draw: random.Random) -> tuple[Fraction, str]:
 
 
 def _derivative(draw: random.Random) -> tuple[Fraction, str]:
-    """q·d/dq of a lattice's series over Δ(τ), or of that series itself."""
-    (weight, theta), power = _lattice(draw), draw.randint(0, 1)
-    return weight + 2 - 12 * power, f"deriv({theta} / (q * H(1)^24)^{power})"
+    """q·d/dq of a lattice's series, with Δ as a divisor before, after or not at all."""
+    weight, theta = _lattice(draw)
+    shapes = [(-10, "deriv({} / q / H(1)^24)"), (-10, "deriv({}) / H(1)^24"), (2, "deriv({})")]
+    change, shape = draw.choice(shapes)
+    return weight + change, shape.format(theta)
 
 
 def _mock_theta(draw: random.Random) -> tuple[Fraction, str]:

@@ -95,6 +95,8 @@ def test_a_periodic_product_needs_symmetry(corpus):
         ("(1 - q) / H(1)", 67),
         ("sum(m = 0, R, (-1)^m * q^(m * (m + 1) / 2)) / H(1)", 70),
         ("list(i -> sigma(i, 2))", 60),
+        ("deriv(lattice([2, 1; 1, 24])) / H(1)^24", 60),  # Its growth is that of weight −10.
+        ("list(i -> sigma(i, 4)) / H(1)", 40),
     ],
 )
 def test_no_weight_is_estimated_that_the_terms_do_not_single_out(definition, length):

@@ -6,6 +6,7 @@ may be too, but only a modular one also blows up at the other roots of unity, wi
 every order c.
 """
 
+import math
 from fractions import Fraction
 
 import numpy as np
@@ -59,29 +60,36 @@ def estimate_from_cusp_limit(sample: Sample, exponent: Fraction | None) -> Estim
         cases = [weights(alpha) for alpha in (0.5, 0, 1)]
         estimate = from_spread(_METHOD, [k for case in cases for k in case] if all(cases) else [])
     terms = signs * np.exp(logs)
-    return estimate if estimate and _blows_up_elsewhere(terms, float(estimate.weight)) else None
+    if not estimate or len(_blow_ups(terms, estimate.weight)) < _LEAST_ORDERS:
+        return None
+    return None if has_wrong_parity(terms, estimate.weight) else estimate
 
 
 def _log_size(n: np.ndarray, k: float, alpha: float, constant: float) -> np.ndarray:
     return np.log(np.maximum(((n + alpha) / n[0]) ** (k - 1) + constant, _LEAST_SIZE))
 
 
-def _blows_up_elsewhere(terms: np.ndarray, weight: float) -> bool:
+def has_wrong_parity(terms: np.ndarray, weight: Fraction) -> bool:
     """At a whole weight, the sign at the order c is χ(c) for a character χ of that parity.
 
     No odd χ of conductor below 311 is 1 at every order, as for σ₂(n), and no even one below 173 is
     −1 at every order, as for Euler's φ.
     """
-    smooth = terms * window(len(terms), _SHARPNESS)
-    for first in (0, 1):  # The exponent of the first term turns the phases.
-        n = first + np.arange(len(terms))
-        ratios = (smooth @ waves(n, order) / smooth.sum() * order**weight for order in _ORDERS)
-        seen = [ratio for ratio in ratios if _LEAST_RATIO < abs(ratio).mean() < _GREATEST_RATIO]
-        if weight % 1 == 0 and all(_is_near(r.mean(), -((-1) ** weight)) for r in seen):
-            return False
-    return len(seen) >= _LEAST_ORDERS
+    for first in (0, 1) if weight.denominator == 1 else ():  # The first exponent turns the phases.
+        ratios = [(-1) ** int(weight) * ratio for ratio in _blow_ups(terms, weight, first)]
+        if len(ratios) >= _LEAST_ORDERS and all(ratio.real < -abs(ratio.imag) for ratio in ratios):
+            return True
+    return False
 
 
-def _is_near(ratio: complex, sign: float) -> bool:
-    """Whether its direction is nearer to that sign than to ±i."""
-    return ratio.real * sign > abs(ratio.imag)
+def has_hidden_depth(terms: np.ndarray, weight: Fraction) -> bool:
+    """The d-th derivative of a form blows up like t⁻ᵏ for a k below its weight, with A/cᵏ⁻ᵈ."""
+    counts = [len(_blow_ups(terms, weight - depth)) for depth in range(math.ceil(weight))]
+    return counts[0] < _LEAST_ORDERS <= max(counts)
+
+
+def _blow_ups(terms: np.ndarray, weight: Fraction, first: int = 0) -> list[complex]:
+    """Each over A/cᵏ, at the orders c where it has about that size."""
+    smooth, n = terms * window(len(terms), _SHARPNESS), first + np.arange(len(terms))
+    ratios = (smooth @ waves(n, c) / smooth.sum() * c ** float(weight) for c in _ORDERS)
+    return [ratio.mean() for ratio in ratios if _LEAST_RATIO < abs(ratio).mean() < _GREATEST_RATIO]

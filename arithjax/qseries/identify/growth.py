@@ -11,6 +11,7 @@ from flint import fmpz_poly
 from scipy import special
 
 from arithjax.qseries.eta import eta_power
+from arithjax.qseries.identify.cusp_limit import has_hidden_depth, has_wrong_parity
 from arithjax.qseries.identify.estimate import LEAST_ERROR, Estimate, from_spread, window
 from arithjax.qseries.identify.sample import Sample
 from arithjax.qseries.identify.trends import Law, fit_law, waves
@@ -47,6 +48,7 @@ _MAX_ERROR = 0.05
 # From two thirds of the terms to all of them, a true form's miss shrinks exponentially, typically
 # by 7. A correction in 1/n or 1/n², which no such form has, shrinks by at most (3/2)² = 2.25.
 _LEAST_GAIN = 3
+_MAX_NUMERATOR_WEIGHT = 18  # Above it, a blow-up of 7⁻ᵏ is lost in the rounding of a float.
 _TINY = 1e-300  # Keeps the logarithm finite where the Bessel function underflows.
 
 
@@ -82,15 +84,28 @@ def estimate_from_growth(sample: Sample, exponent: Fraction | None) -> Estimate 
     miss = estimate.value - estimate.weight
     gains = ((fit["k"] - estimate.weight) / miss for fit in earlier if abs(miss) > LEAST_ERROR)
     is_drifting = any(1 < gain < _LEAST_GAIN for gain in gains)
-    return None if is_drifting or _is_bounded_at_weight_0(sample, estimate.weight) else estimate
+    is_false = is_drifting or _has_false_numerator(sample, estimate.weight, fits[0]["b"])
+    return None if is_false else estimate
 
 
-def _is_bounded_at_weight_0(sample: Sample, weight: Fraction) -> bool:
-    """f/η²ᵏ would have weight 0, and so could not stay bounded, as a false theta function does."""
-    length = min(len(sample), _MAX_TERMS)
-    eta = eta_power(-2 * weight, length).polynomial.numer()
-    sizes = [abs(c) for c in fmpz_poly(sample.terms[:length]).mul_low(eta, length).coeffs()]
-    return weight < 0 and max(sizes[length // 2 :], default=0) <= max(sizes[: length // 2])
+def _has_false_numerator(sample: Sample, weight: Fraction, b: float) -> bool:
+    """Whether f = g/ηʳ, for the r that grows at the rate b, and a g that has not this weight.
+
+    A g of weight 0 cannot stay bounded, as a false theta function does. Nor can g be like σ₂(n),
+    or be a derivative.
+    """
+    length, power = min(len(sample), _MAX_TERMS), round(1.5 * (b / np.pi) ** 2)
+    weight += Fraction(power, 2)
+    if not 0 <= weight <= _MAX_NUMERATOR_WEIGHT:
+        return False
+    eta = eta_power(power, length).polynomial.numer()
+    numerator = fmpz_poly(sample.terms[:length]).mul_low(eta, length)
+    terms = [int(numerator[n]) for n in range(length)]
+    largest = max(map(abs, terms))
+    if weight == 0:
+        return largest == max(map(abs, terms[: length // 2]))
+    scaled = np.array([term / largest for term in terms])
+    return has_wrong_parity(scaled, weight) or has_hidden_depth(scaled, weight)
 
 
 def _log_size(n: np.ndarray, k: float, b: float, alpha: float) -> np.ndarray:
