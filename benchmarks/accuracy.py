@@ -11,6 +11,7 @@ import numpy as np
 
 import arithjax
 from benchmarks.series_corpus import Known, known_series
+from benchmarks.series_families import drawn_series
 from benchmarks.table import header, row
 
 _FAKES_PER_CALL = 50_000
@@ -58,10 +59,12 @@ def series_verdicts() -> None:
     outcomes += ["estimated, wrong", "confirmed, wrong"]
     header("series", "terms", *outcomes)
     groups: dict[tuple[str, str], list[Known]] = collections.defaultdict(list)
-    for terms in (20, 30, 50, 100):
+    for terms in (30, 100):
         for known in known_series(terms):
-            groups[known.kind, str(terms)].append(known)
-    for known in _impostors(1000):
+            groups[f"named, {known.kind}", str(terms)].append(known)
+        for known in drawn_series(seed=2, per_family=3, num_terms=terms):
+            groups[f"drawn, {known.kind}", str(terms)].append(known)
+    for known in _impostors(50):
         groups[known.kind, "12 to 100"].append(known)
     for name, members in sorted(groups.items(), key=lambda group: group[0][0]):
         counts = collections.Counter(map(_outcome, members))
@@ -73,7 +76,7 @@ def _outcome(known: Known) -> str:
     if found.weight is None:
         return found.verdict
     is_right = Fraction(found.weight) == known.weight
-    is_allowed = found.verdict == "estimated" or known.kind == "modular"
+    is_allowed = found.verdict == "estimated" or known.kind.endswith("modular")
     return f"{found.verdict}, {'right' if is_right and is_allowed else 'wrong'}"
 
 
