@@ -53,7 +53,7 @@ def conductors_and_root_numbers(models: Any, seconds: float) -> tuple[np.ndarray
     >>> conductors.tolist(), signs.tolist()
     ([11, 37], [1, -1])
     """
-    pairs = _on_each_curve(_CONDUCTOR_AND_SIGN, as_models(models), seconds)
+    pairs = on_each_curve(_CONDUCTOR_AND_SIGN, as_models(models), seconds)
     found = np.array([pair or [0, 0] for pair in pairs], object).reshape(-1, 2)
     return found[:, 0], found[:, 1].astype(np.int8)
 
@@ -71,11 +71,11 @@ def bsd_lower_bounds(models: np.ndarray) -> np.ndarray:
 
     The period Ω is that of a minimal model. The bound is 0 where none is found within seconds.
     """
-    found = _on_each_curve("E -> [exponent(ellbsd(E))]", models, MODEL_SECONDS)
+    found = on_each_curve("E -> [exponent(ellbsd(E))]", models, MODEL_SECONDS)
     return np.array([2.0 ** exponent[0] if exponent else 0 for exponent in found])
 
 
-def _on_each_curve(function: str, models: np.ndarray, seconds: float) -> list[list[int] | None]:
+def on_each_curve(function: str, models: np.ndarray, seconds: float) -> list[list[int] | None]:
     """As ``each_within``, but in this process where the discriminant is quick to factor."""
     is_quick = abs(invariants(models).discriminant) < 10**_QUICK_DIGITS
     slow = iter(each_within(function, models[~is_quick].tolist(), seconds))
