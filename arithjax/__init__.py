@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from arithjax.lfunctions.converse.identify import identify_traces as identify_traces
     from arithjax.lfunctions.images import family_image as family_image
     from arithjax.lfunctions.images import twist_image as twist_image
+    from arithjax.lfunctions.mestre_nagao import mestre_nagao_sums as mestre_nagao_sums
     from arithjax.lfunctions.sato_tate import sato_tate_traces as sato_tate_traces
     from arithjax.lfunctions.twists import twist_field as twist_field
     from arithjax.primes import first_primes as first_primes
     from arithjax.qseries.identify.identify import identify_series as identify_series
+    from arithjax.ranks.answers import rank as rank
     from arithjax.readers.curve_files import read_curves as read_curves
     from arithjax.runs.models import register_model as register_model
     from arithjax.training.allocator import keep_freed_memory as keep_freed_memory
@@ -43,10 +45,12 @@ _MODULES = {
     "identify_traces": "lfunctions.converse.identify",
     "join_hosts": "training.hosts",
     "keep_freed_memory": "training.allocator",
+    "mestre_nagao_sums": "lfunctions.mestre_nagao",
     "predict_curves": "experiments.prediction",
     "predict_traces": "experiments.prediction",
     "predict_weight": "experiments.prediction",
     "primitive_characters": "lfunctions.characters",
+    "rank": "ranks.answers",
     "read_curves": "readers.curve_files",
     "register_model": "runs.models",
     "sato_tate_traces": "lfunctions.sato_tate",

@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 
 from arithjax.commands import control_c
-from arithjax.commands.flags import curves, predict, runs, series
+from arithjax.commands.flags import curves, predict, rank, runs, series
 from arithjax.errors import InputError, RunStoppedError
 from arithjax.training.allocator import keep_freed_memory
 from arithjax.training.streams import discard, forgiving
@@ -92,6 +92,6 @@ def _parser() -> argparse.ArgumentParser:
         subparser.set_defaults(module=module)
         return subparser
 
-    for flags in (runs, predict, curves, series):
+    for flags in (runs, predict, rank, curves, series):
         flags.add(command)
     return parser

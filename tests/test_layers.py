@@ -7,7 +7,7 @@ PACKAGE = Path(arithjax.__file__).parent
 # From the bottom up. A part imports only from itself and from earlier lines.
 LAYERS = [
     "errors forks records",
-    "rationals storage pari primes",
+    "rationals storage pari primes jax_settings",
     "cache",
     "curves qseries",
     "lfunctions",

@@ -13,7 +13,7 @@ def washington(random: Random, digits: float) -> Model:
 
 
 def three_points(random: Random, digits: float) -> Model:
-    """y² = x³ − s²x + t², which has points at x = 0 and ±s."""
+    """y² = x³ − s²x + t², whose points at x = 0 and ±s usually give rank 2 or more."""
     s, t = any_whole(random, (digits - 1) / 6), any_whole(random, (digits - 2) / 4)
     return [0, 0, 0, -s * s, t * t]
 

@@ -44,13 +44,13 @@ def twists(random: Random, digits: float) -> Model:
 
 def with_torsion(random: Random, digits: float) -> Model:
     """A rational point of order 2 to 8, or all three of order 2."""
-    order = random.choice([2, 2, 2, "2×2", "2×2", 3, 3, 4, 5, 6, 7, 8])
-    if order == 2:
+    order = random.choice(["2", "2", "2", "2×2", "2×2", "3", "3", "4", "5", "6", "7", "8"])
+    if order == "2":
         return [0, any_whole(random, (digits - 1) / 4), 0, any_whole(random, (digits - 1) / 2), 0]
     if order == "2×2":
         a, b = any_whole(random, digits / 3), any_whole(random, digits / 3)
         return [0, a + b, 0, a * b, 0]
-    if order == 3:
+    if order == "3":
         return [any_whole(random, digits / 6), 0, any_whole(random, digits / 2), 0, 0]
     # The conductor divides a form in t with a linear factor for each cusp of X₁(order).
     cusps = {4: 3, 5: 4, 6: 4, 7: 6, 8: 6}[int(order)]

@@ -14,7 +14,7 @@ from ml_collections import ConfigDict
 from arithjax.data.curves import identity
 from arithjax.data.sources import source_of
 from arithjax.experiments.run import checked_settings
-from arithjax.runs.jax_settings import standard_jax
+from arithjax.jax_settings import standard_jax
 from arithjax.runs.settings import Settings
 
 Columns = Mapping[str, Any]

@@ -10,10 +10,10 @@ from arithjax.curves.traces import frobenius_traces
 from arithjax.curves.weierstrass import as_models
 from arithjax.errors import InputError
 from arithjax.experiments.registry import experiment_of
+from arithjax.jax_settings import standard_jax
 from arithjax.lfunctions.kind import checked_traces
 from arithjax.runs import curve_scope
 from arithjax.runs.folder import ARMS, Run, read_run
-from arithjax.runs.jax_settings import standard_jax
 from arithjax.runs.targets import Columns
 
 

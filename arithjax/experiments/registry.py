@@ -23,6 +23,7 @@ _MODULES = {
     "discrimination": "arithjax.experiments.discrimination",
     "supervised": "arithjax.experiments.supervised",
     "audit": "arithjax.experiments.audit",
+    "learned_rank": "arithjax.experiments.learned_rank",
     "weights": "arithjax.experiments.weights",
 }
 

@@ -12,9 +12,9 @@ from ml_collections import ConfigDict
 
 from arithjax.errors import InputError
 from arithjax.experiments.registry import experiment_of
+from arithjax.jax_settings import standard_jax
 from arithjax.runs import folder
 from arithjax.runs.compiled_programs import keep_programs_for_all_hosts
-from arithjax.runs.jax_settings import standard_jax
 from arithjax.runs.resources import check_resources
 from arithjax.runs.results import Outcome, Results
 from arithjax.runs.settings import Settings
