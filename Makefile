@@ -1,6 +1,4 @@
-# The first of these that is Python 3.11 or later.
-PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
-	$$python -c 'import tomllib' 2>/dev/null && break; done; echo $$python)
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -24,7 +22,7 @@ benchmark: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
 	$(BIN)/python -m benchmarks
 
-$(VENV)/installed: pyproject.toml requirements.txt
+$(VENV)/installed: .python-version pyproject.toml requirements.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

@@ -15,6 +15,9 @@ MAX_COEFFICIENTS = 25_000
 _DIGITS = f"[0-9]{{1,{MAX_DIGITS}}}"
 _RATIONAL = re.compile(rf"[+-]?{_DIGITS}(?:/(?=0*[1-9]){_DIGITS}|\.{_DIGITS})?")
 FLOAT = re.compile(rf"[+-]?(?:{_DIGITS}\.?|(?:{_DIGITS})?\.{_DIGITS})(?:[eE][+-]?[0-9]{{1,3}})?")
+# PARI's 1.9338932992241688882 E20 has lost digits, yet would pass for an exact whole number. A list
+# that holds such a number is taken in doubles, which show what they are.
+_LONG_ROUNDED = re.compile(r"-?[0-9]\.[0-9]{17,} ?[eE]\+?[12]?[0-9]{2}")
 # Relative errors. Spreadsheets keep 15 digits of a double, and float32 keeps 24 bits.
 _DOUBLE_ERROR, _SINGLE_ERROR = Fraction(1, 10**14), Fraction(1, 2**23)
 # The share of arbitrary floats that may pass for a simple fraction, which moves them by a rounding.
@@ -65,6 +68,8 @@ def as_rationals(values: Iterable[Any]) -> list[Fraction]:
         raise InputError(problem) from None
     if len(listed) > MAX_COEFFICIENTS:
         raise InputError(f"There are over {MAX_COEFFICIENTS:,} coefficients. Give the first ones.")
+    if any(_LONG_ROUNDED.fullmatch(str(x)) for x in listed if not isinstance(x, numbers.Rational)):
+        listed = [float(as_rational(value)) for value in listed]
     return [as_rational(value) for value in listed]
 
 

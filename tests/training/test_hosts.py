@@ -1,7 +1,7 @@
 import json
 
 # Each host has other values, and a folder for compiled programs that the other does not see.
-PROGRAM = """import json, resource, sys
+PROGRAM = """import json, re, sys
 import jax, numpy as np
 from arithjax.errors import InputError
 from arithjax.runs.compiled_programs import keep_programs_for_all_hosts
@@ -9,7 +9,7 @@ from arithjax.training.devices import replicate
 from arithjax.training.hosts import from_first_host, join_hosts, processes_on_this_machine
 
 def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
 
 host, found = int(sys.argv[2]), {}
 join_hosts(sys.argv[1], 2, host)
@@ -27,10 +27,11 @@ except InputError as error:
     found["refusal"] = str(error)
 
 replicate(np.full(2**21, host, np.int32))  # This compiles the exchange.
-start, large = peak(), np.full(2**25, host + 1, np.int32)
-one_copy, start = peak() - start, peak()
+large = np.full(2**25, host + 1, np.int32)
+open("/proc/self/clear_refs", "w").write("5")  # Linux forgets the peak so far.
+start = peak()
 found["large"] = np.unique(np.asarray(replicate(large))[::1000]).tolist()
-found["copies"] = (peak() - start) / one_copy
+found["copies"] = (peak() - start) / large.nbytes
 print(json.dumps(found))
 """
 
