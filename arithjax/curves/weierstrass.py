@@ -76,7 +76,7 @@ def invariants(models: np.ndarray, place: Callable[[int], str] = "Row {}".format
     found = _invariants(models)
     if (singular := np.flatnonzero(found.discriminant == 0)).size:
         raise InputError(
-            f"{place(singular[0])}: the curve is singular. Its discriminant is 0, "
+            f"{place(int(singular[0]))}: the curve is singular. Its discriminant is 0, "
             "so it is not an elliptic curve. Check its coefficients [a1, a2, a3, a4, a6]."
         )
     return found

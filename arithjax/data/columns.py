@@ -40,7 +40,7 @@ def with_columns(table: Table, names: Iterable[str]) -> Table:
                 f"It needs the factors of a number of over {MOST_DIGITS} digits. Give the column "
                 "yourself, or remove the row."
             )
-        if (empty := np.flatnonzero(is_empty(table[name]))).size:
+        if empty := np.flatnonzero(is_empty(table[name])).tolist():
             others = f", nor in {len(empty) - 1:,} more rows" if len(empty) > 1 else ""
             raise InputError(f"{table.place(empty[0])}: {name} has no value here{others}. {remedy}")
     return table

@@ -44,9 +44,8 @@ NEVER_TRAINED_ON = Recipe(
     CLASSICAL_FAMILIES, dict.fromkeys(CLASSICAL_FAMILIES, 1), {(6, 14): 30, (14, 20): 8}
 )
 
-ANALYTIC_AT_LAST = (
-    10**10
-)  # Below this the functional equation is tried where the descent's bounds differ.
+# Below this the functional equation is tried where the descent's bounds differ.
+ANALYTIC_AT_LAST = 10**10
 _SPARE_DIGITS = 1  # A curve that overshoots its band by more is dropped, for its cost.
 _SECONDS = 120.0  # So long that the machine's speed hardly matters.
 

@@ -49,7 +49,7 @@ def named_masks(table: Table, column: str) -> Masks:
     """The splits that a column names. There is a validation split only if it names one."""
     words = np.char.lower(table[column].astype(str))
     masks = {split: np.isin(words, names) for split, names in _SPLIT_NAMES.items()}
-    if (unknown := np.flatnonzero(~np.any(list(masks.values()), axis=0))).size:
+    if unknown := np.flatnonzero(~np.any(list(masks.values()), axis=0)).tolist():
         raise InputError(
             f"{table.place(unknown[0])}: {column} is {str(table[column][unknown[0]])[:40]!r}, but "
             "a split_column holds only train, validation and test."

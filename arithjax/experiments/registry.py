@@ -4,7 +4,7 @@ import dataclasses
 import importlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 from arithjax.runs.fingerprints import Fingerprints
 from arithjax.runs.folder import Run
@@ -16,7 +16,6 @@ from arithjax.runs.targets import Columns
 if TYPE_CHECKING:
     from arithjax.reports.page import Page
 
-Data = TypeVar("Data")
 
 # Each loads on first use, with only its own libraries.
 _MODULES = {
@@ -29,7 +28,7 @@ _MODULES = {
 
 
 @dataclasses.dataclass(frozen=True)
-class Experiment(Generic[Data]):
+class Experiment[Data]:
     """The steps of a run, in their order, and what a finished one can do.
 
     Attributes:

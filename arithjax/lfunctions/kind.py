@@ -4,7 +4,7 @@ import dataclasses
 import math
 import numbers
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -13,8 +13,6 @@ from jax.typing import DTypeLike
 from arithjax.curves.pari_values import are_pari_curves, from_pari, is_pari
 from arithjax.errors import InputError
 from arithjax.primes import first_primes, kronecker_symbols
-
-Array = TypeVar("Array", jax.Array, np.ndarray)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,7 +43,9 @@ class Kind:
         fitting = (t for t in ("int16", "int32", "int64") if largest < np.iinfo(t).max)
         return np.dtype(next(fitting, "object"))
 
-    def normalise(self, traces: Array, dtype: DTypeLike = np.float32) -> Array:
+    def normalise[Array: (jax.Array, np.ndarray)](
+        self, traces: Array, dtype: DTypeLike = np.float32
+    ) -> Array:
         """z_p, which is a_p over its radius, and so lies in [−1, 1]."""
         radii = self.radii(traces.shape[-1]).astype(dtype)
         return traces.astype(dtype) / np.broadcast_to(radii, (1,) * (traces.ndim - 1) + radii.shape)
@@ -88,7 +88,7 @@ def checked_traces(traces: Any, place: Callable[[int], str] = "Row {}".format) -
     is_inside = (-bounds <= traces) & (traces <= bounds)
     whole = np.where(is_inside, traces, 0).astype(np.int32)
     if (wrong := np.argwhere(whole != traces)).size:
-        row, column = wrong[0]
+        row, column = wrong[0].tolist()
         p = first_primes(column + 1)[-1]
         raise InputError(
             f"{place(row)}: a_{p} = {traces[row, column]}, but a trace at {p} is a whole number "

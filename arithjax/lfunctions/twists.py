@@ -10,10 +10,10 @@ from jax.typing import ArrayLike
 from arithjax.errors import InputError, check_count
 from arithjax.forks import require_jax
 from arithjax.lfunctions.characters import MAX_CHARACTERS, character_values
-from arithjax.lfunctions.kind import ELLIPTIC, Array, as_numbers
+from arithjax.lfunctions.kind import ELLIPTIC, as_numbers
 
 
-def twist(z: Array, chi: np.ndarray) -> Array:
+def twist[Array: (jax.Array, np.ndarray)](z: Array, chi: np.ndarray) -> Array:
     """The channels R and B, as (..., primes, characters, 2), by equation 3.3.
 
     ``z`` is (..., primes), and ``chi`` holds the multipliers χ(p) as (primes, characters).
@@ -25,7 +25,7 @@ def twist(z: Array, chi: np.ndarray) -> Array:
     return z.__array_namespace__().stack([red, blue], axis=-1)
 
 
-def _aligned(z: Array, chi: np.ndarray) -> tuple[Array, np.ndarray]:
+def _aligned[Array: (jax.Array, np.ndarray)](z: Array, chi: np.ndarray) -> tuple[Array, np.ndarray]:
     """Both as complex arrays of z's precision, with the axes (..., primes, characters)."""
     dtype = np.result_type(z.dtype, np.complex64)
     return z.astype(dtype)[..., None], np.expand_dims(chi.astype(dtype), tuple(range(z.ndim - 1)))

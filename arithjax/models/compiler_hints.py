@@ -1,13 +1,9 @@
 """Identity functions that tell XLA how to compute a value. Their gradients carry the same hint."""
 
-from typing import TypeVar
-
 import jax
 from jax import lax
 from jax.experimental.layout import Layout, with_layout_constraint
 from jax.experimental.xla_metadata import set_xla_metadata
-
-Arrays = TypeVar("Arrays")
 
 
 def row_major(x: jax.Array) -> jax.Array:
@@ -15,7 +11,7 @@ def row_major(x: jax.Array) -> jax.Array:
     return with_layout_constraint(x, Layout(major_to_minor=tuple(range(x.ndim))))
 
 
-def stored(arrays: Arrays) -> Arrays:
+def stored[Arrays](arrays: Arrays) -> Arrays:
     """Compute the arrays once and keep them, where XLA would redo the work in each reader."""
     if jax.default_backend() != "cpu":
         return lax.optimization_barrier(arrays)

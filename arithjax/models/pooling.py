@@ -4,7 +4,6 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -12,11 +11,10 @@ import numpy as np
 
 from arithjax.models.compiler_hints import stored
 
-Array = TypeVar("Array", jax.Array, np.ndarray)
 Moments = tuple[jax.Array, jax.Array]
 
 
-def corners(x: Array) -> list[Array]:
+def corners[Array: (jax.Array, np.ndarray)](x: Array) -> list[Array]:
     """(batch, *space, channels) at each place of the windows. An odd last entry is in none."""
     halves = [(slice(0, size - 1, 2), slice(1, size, 2)) for size in x.shape[1:-1]]
     return [x[corner] for corner in itertools.product([slice(None)], *halves)]

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,6 @@ from arithjax.readers.values import models_in
 
 logger = logging.getLogger("arithjax")
 
-Answer = TypeVar("Answer")
 
 _ROWS_TO_CHOOSE = 200
 # These decide every conductor in Cremona's tables, in about two seconds.
@@ -55,7 +54,7 @@ class CurveFile(NamedTuple):
     singular: tuple[tuple[int, str], ...] = ()
     reading: str = ""
 
-    def with_singular(
+    def with_singular[Answer](
         self, answers: Iterable[Answer], marked: Callable[[str], Answer]
     ) -> Iterator[Answer]:
         """An answer for each row, and ``marked(label)`` for each singular curve, in file order."""
@@ -262,7 +261,7 @@ def _read_array(path: str) -> Sheet:
             abs(array) < 2.0 ** (np.finfo(array.dtype).nmant + 1)
         )
         if not is_exact.all():
-            row, column = np.argwhere(~is_exact)[0]
+            row, column = np.argwhere(~is_exact)[0].tolist()
             raise LineError(row + 1, f"{array[row, column]} is no exact whole number.")
         array = array.astype(np.int64)
     cells = np.asarray(array, object if array.shape[1] <= 6 else None)

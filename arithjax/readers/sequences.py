@@ -92,7 +92,7 @@ def _require_multiplicative(a: np.ndarray, lines: Sequence[int]) -> None:
     small = np.clip(a, -(2**30), 2**30).astype(np.int64)  # No a_n is near it, and products fit.
     implied = hecke.implied_coefficients(small)
     if (wrong := np.argwhere(implied != small)).size:
-        row, column = wrong[0]
+        row, column = wrong[0].tolist()
         raise LineError(
             lines[row],
             f"these are read as a_n, but a_{column + 1} is {a[row, column]} where the earlier "

@@ -16,24 +16,24 @@ INDEX_NAME = re.compile(
 
 
 class Column(NamedTuple):
-    """Without an ``index``, the exponents count from ``first``."""
+    """Without ``indices``, the exponents count from ``first``."""
 
     name: str
     entries: Entries
-    index: Entries | None = None
+    indices: Entries | None = None
     first: int = 0
 
 
 def with_named_index(columns: list[Column]) -> list[Column]:
     """A list named n or exponent is the index of the others."""
-    index = next((c for c in columns if INDEX_NAME.fullmatch(c.name) and not c.index), None)
+    index = next((c for c in columns if INDEX_NAME.fullmatch(c.name) and not c.indices), None)
     if not index:
         return columns
     if len(columns) == 1:
         raise LineError(
             index.entries[0][0], f"the index {index.name} has no coefficients beside it."
         )
-    return [c._replace(index=c.index or index.entries) for c in columns if c is not index]
+    return [c._replace(indices=c.indices or index.entries) for c in columns if c is not index]
 
 
 def column_terms(column: Column, *, exact: bool) -> Terms:
@@ -44,12 +44,14 @@ def column_terms(column: Column, *, exact: bool) -> Terms:
             entries[MAX_COEFFICIENTS][0],
             f"the series spans over {MAX_COEFFICIENTS:,} coefficients. Keep the first ones.",
         )
-    if column.index is None:
+    if column.indices is None:
         exponents = [Fraction(column.first + n) for n in range(len(entries))]
-    elif len(column.index) < len(entries):
-        raise LineError(entries[len(column.index)][0], "there are more coefficients than indices.")
+    elif len(column.indices) < len(entries):
+        raise LineError(
+            entries[len(column.indices)][0], "there are more coefficients than indices."
+        )
     else:
-        exponents = _evenly_spaced(column.index[: len(entries)])
+        exponents = _evenly_spaced(column.indices[: len(entries)])
     values = {e: _value(*entry, exact) for e, entry in zip(exponents, entries, strict=True)}
     step = abs(exponents[1] - exponents[0]) if len(exponents) > 1 else 1
     return Terms(values, max(exponents, default=0) + Fraction(step))

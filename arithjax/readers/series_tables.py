@@ -112,7 +112,7 @@ def _down(header: Row | None, rows: list[Row], has_index: bool) -> Listed:
     series = [column for column in others if column not in texts] or others
     remarks = ["a table with a series in each column" if len(columns) > 1 else "a list"]
     if indices:
-        series = [column._replace(index=indices[-1].entries) for column in series]
+        series = [column._replace(indices=indices[-1].entries) for column in series]
         remarks.append(f"{indices[-1].name} gives the exponents")
     remarks += [f"{c.name} numbers the rows" for c in indices[:-1] if c is not indices[-1]]
     return Listed(series, remarks + [f"{c.name} holds no numbers" for c in texts])

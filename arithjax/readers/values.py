@@ -126,7 +126,7 @@ def numbers_in(block: np.ndarray, lines: Sequence[int], are_lists: bool = True) 
         flat = itertools.chain.from_iterable(rows)  # type: ignore[arg-type]
         block = np.fromiter(flat, object, len(rows) * len(first)).reshape(len(rows), -1)
     if not _are_whole(block):
-        row, column = np.argwhere(_types(block) != int)[0]  # noqa: E721
+        row, column = np.argwhere(_types(block) != int)[0].tolist()  # noqa: E721
         cell = block[row, column]
         is_lost = isinstance(cell, str) and not is_text(cell) and not re.search("[0-9]", cell)
         raise LineError(

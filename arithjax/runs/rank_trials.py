@@ -68,7 +68,7 @@ def viewed(curves: Table, views: Views, seed: int) -> Examples:
         num_primes = np.where(random.random_sample(count) < 0.5, width, fewer.round())
         cases = random.choice(len(views.shares), count, p=list(views.shares.values()))
         has = {
-            name: np.array([name in case for case in views.shares])[cases]
+            name: np.take([name in case for case in views.shares], cases)
             for name in ("conductor", "root_number", "small_points")
         }
         conductors, signs = (curves[name] * has[name] for name in ("conductor", "root_number"))

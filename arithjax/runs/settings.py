@@ -6,7 +6,7 @@ its default must be what runs did before it existed. Any other change needs one 
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from arithjax.data.sources import source_of
 from arithjax.lfunctions.characters import MAX_CHARACTERS
@@ -27,7 +27,6 @@ from arithjax.runs.rules import (
     whole,
 )
 
-T = TypeVar("T")
 Config = dict[str, Any]  # As it reads back from JSON.
 
 # These change no result, beyond rounding.
@@ -37,7 +36,7 @@ MAY_CHANGE = WITHOUT_EFFECT | {"num_epochs", "rows", "extrapolation_rows"}
 SUPERVISED_EPOCHS = 20  # Of the configs that learn a column. A run with fewer is a reduced one.
 
 
-def _field(default: T, rule: Rule) -> T:
+def _field[T](default: T, rule: Rule) -> T:
     return dataclasses.field(default=default, metadata={"rule": rule})
 
 
@@ -137,7 +136,7 @@ class Settings:
     def changed(self, **fields: Any) -> "Settings":
         return Settings.of(self.config | fields)
 
-    def pick(self, kind: type[T], **others: Any) -> T:
+    def pick[T](self, kind: type[T], **others: Any) -> T:
         """A dataclass of a lower layer, with our value in each field that ``others`` leaves out."""
         names = (field.name for field in dataclasses.fields(kind))  # type: ignore[arg-type]
         return kind(**{name: getattr(self, name) for name in names if name in vars(self)} | others)

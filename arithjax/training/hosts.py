@@ -8,7 +8,7 @@ import re
 import socket
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -16,8 +16,6 @@ from jax.experimental import multihost_utils
 
 from arithjax.errors import InputError, RunStoppedError
 from arithjax.training.launchers import own_gpus
-
-T = TypeVar("T")
 
 _HEARTBEAT_SECONDS = 60
 _LEAST_PIECE, _MOST_PIECE = 2**12, 2**22  # Bytes in one broadcast.
@@ -90,7 +88,7 @@ def from_all_hosts(*values: int) -> np.ndarray:
     return multihost_utils.process_allgather(own) if jax.process_count() > 1 else own[None]
 
 
-def from_first_host(arrays: T) -> T:
+def from_first_host[T](arrays: T) -> T:
     """The first process's arrays, bit for bit. The others pass arrays of the same shapes.
 
     Hosts with other processors or libraries round differently. Checksums find the arrays that
@@ -113,7 +111,7 @@ def from_first_host(arrays: T) -> T:
     return jax.tree.unflatten(structure, leaves)
 
 
-def on_first_host(action: Callable[[], T]) -> T:
+def on_first_host[T](action: Callable[[], T]) -> T:
     """Act in the first process, and give every process the result, as JSON, or the error."""
     if jax.process_count() == 1:
         return action()

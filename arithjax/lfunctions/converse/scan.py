@@ -82,7 +82,7 @@ def _scan(
         slack = jnp.where(left < 0, jnp.inf, 2 * errors[left])[:, None] + slopes[right]
         return abs(h[left][:, None] - signs * h[right][:, None]) <= slack[:, None]
 
-    return coefficients, h, functools.reduce(jnp.logical_and, map(is_possible, _OFFSETS))
+    return coefficients, h, functools.reduce(jnp.logical_and, map(is_possible, _OFFSETS.tolist()))
 
 
 def candidate_ranges(

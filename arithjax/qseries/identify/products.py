@@ -7,7 +7,7 @@ if e(n) = e(−n), and then its weight is e(M)/2.
 import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -60,7 +60,9 @@ def opening_product(sample: Sample) -> Formula | None:
     """The convincing product that gives the most of the first terms, if it then fails."""
     residues = _euler_exponents_modulo_a_prime(sample)
     steps = itertools.pairwise(_support(residues))
-    gaps = [(end, d, _eta_quotient) for d, end in steps if 2 * d < end and d <= _MAX_PERIOD]
+    gaps: list[tuple[int, int, Callable[[Sample, int], Formula]]] = [
+        (end, d, _eta_quotient) for d, end in steps if 2 * d < end and d <= _MAX_PERIOD
+    ]
     for m in _periods(len(sample), 2):
         end = next((n for n in range(m + 1, len(sample)) if residues[n] != residues[n - m]), 0)
         if end > 2 * m and _is_symmetric(residues, m):
