@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import accuracy, analytic, commands, gpu, suites
+from benchmarks import accuracy, analytic, commands, gpu, rank, suites
 
 _BESIDE_PEERS = (
     *(suites.training, suites.inference, suites.perceptrons, suites.traces),
@@ -12,6 +12,7 @@ _BY_DEFAULT = (
     *_BESIDE_PEERS,
     analytic.far_traces,
     analytic.analytic,
+    rank.rank,
     commands.commands,
     commands.streaming,
 )
@@ -20,6 +21,7 @@ _ON_REQUEST = (
     accuracy.trace_verdicts,
     accuracy.series_verdicts,
     analytic.analytic_verdicts,
+    rank.rank_verdicts,
 )
 
 
@@ -27,7 +29,7 @@ def main() -> None:
     known = {suite.__name__: suite for suite in (*_BY_DEFAULT, *_ON_REQUEST)}
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument(
-        "suites", nargs="*", help=f"any of {', '.join(known)} (default: all but the last four)"
+        "suites", nargs="*", help=f"any of {', '.join(known)} (default: all but the last five)"
     )
     names = parser.parse_args().suites
     if unknown := set(names) - set(known):

@@ -54,7 +54,7 @@ def analytic() -> None:
 
 
 def traces(by: str, count: int, sample: int, num_primes: int) -> Work:
-    models = _draw(np.random.default_rng(0), count, 10**12)
+    models = curves_of_discriminant_near(10**12, count, np.random.default_rng(0))
     if by == "PARI":
         return traces_by_pari(models[:sample], num_primes)
     if count * num_primes < _MOST_TRACES_AT_ONCE:
@@ -71,7 +71,7 @@ def ranks(by: str, count: int, sample: int, conductor: int) -> Work:
     """Of distinct random curves whose conductor is within a fifth of the given one."""
     generator, chosen = np.random.default_rng(0), dict[tuple[int, ...], None]()
     while len(chosen) < count:
-        drawn = _draw(generator, count, conductor)
+        drawn = curves_of_discriminant_near(conductor, count, generator)
         is_near = abs(conductors_and_root_numbers(drawn, 5)[0] / conductor - 1) < 0.2
         chosen |= dict.fromkeys(map(tuple, drawn[is_near]))
     models = np.array(list(chosen)[:count], object)
@@ -114,11 +114,11 @@ def _from_equations(models: np.ndarray) -> Any:
     return analytic_ranks(models, *conductors_and_root_numbers(models, 5))
 
 
-def _draw(generator: np.random.Generator, count: int, size: int) -> np.ndarray:
-    """Random curves whose discriminant, which is about −64·a4³ − 432·a6², is near the size."""
+def curves_of_discriminant_near(size: int, count: int, random: np.random.Generator) -> np.ndarray:
+    """The discriminant is about −64·a4³ − 432·a6²."""
     a4, a6 = int((size / 640) ** (1 / 3)), (size / 432) ** (1 / 2)
     low, high = [0, -1, 0, -a4, int(0.9 * a6)], [1, 1, 1, a4, int(1.1 * a6)]
-    return generator.integers(low, high, (count, 5), endpoint=True).astype(object)
+    return random.integers(low, high, (count, 5), endpoint=True).astype(object)
 
 
 def _start_table() -> None:
