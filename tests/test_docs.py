@@ -54,8 +54,8 @@ def test_the_library(cli, capsys):
     assert follow(blocks("library"), cli, capsys).endswith("[2]\n")
 
 
-def test_the_series(cli, capsys):
-    pages = ("qseries", "series", "identify")
+def test_the_series_and_the_ranks(cli, capsys):
+    pages = ("qseries", "series", "identify", "rank", "analytic")
     assert follow([step for page in pages for step in blocks(page, "python")], cli, capsys)
 
 
