@@ -15,6 +15,7 @@ from arithjax.ranks.limits import MAX_LEARNED_CONDUCTOR, USUAL_PRIMES
 UNKNOWN = -1
 # Curves whose descent leaves a gap have no labels, so the model's claims on them are untested.
 _MOST_PROBABLE_IN_A_GAP = 0.9
+_MOST_PROBABLE = 0.9999  # So that no guess is rounded to the 1 that marks the sure methods.
 _LEAST_SMOOTHED_SUM = -3  # Among the training curves the least is about −2.
 _CONDUCTOR_AT_THE_EDGE = 10**30 + 57  # A prime. It stands in for larger ones in a score.
 
@@ -78,7 +79,7 @@ class Findings:
         logits = learned.rank_logits(variables or learned.shipped_variables(), known, search)
         lower, upper = self.lower_bounds[rows], self.upper_bounds[rows]
         guesses = learned.guesses(learned.within_bounds(logits, lower, upper))
-        most = np.where(lower == upper, 1, _MOST_PROBABLE_IN_A_GAP)
+        most = np.where(lower == upper, _MOST_PROBABLE, _MOST_PROBABLE_IN_A_GAP)
         self.methods[rows], self.scores[rows] = "learned", guesses.mean_ranks
         self.ranks[rows] = np.where(is_beyond, UNKNOWN, guesses.ranks)
         self.probabilities[rows] = np.where(is_beyond, np.nan, guesses.probabilities.clip(max=most))
