@@ -1,5 +1,6 @@
 """``rank``: for each curve the surest answer that fits the time, or none."""
 
+import logging
 import math
 import numbers
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,8 @@ from arithjax.ranks import limits
 from arithjax.ranks.findings import UNKNOWN, Findings
 from arithjax.ranks.inputs import Subjects, subjects_of
 from arithjax.training.progress import progress_bar
+
+logger = logging.getLogger("arithjax")
 
 COLUMNS = (
     *("label", "conductor", "root_number", "rank", "probability", "method", "score"),
@@ -73,9 +76,7 @@ def answer_rows(
                         found.values[part], method, num_primes, seconds, variables
                     )
                 else:
-                    findings = Findings(subjects.conductors[part], subjects.root_numbers[part])
-                    traces = found.values[part, :num_primes]
-                    findings.add_learned(findings.open_rows(), traces, variables)
+                    findings = _of_traces(subjects, part, method, num_primes, variables)
                 bar.update(len(findings.ranks))
                 yield from _cells(found.labels[part], findings)
 
@@ -90,8 +91,8 @@ def _checked(subjects: Subjects, method: str, num_primes: int | None, seconds: f
         raise InputError(f"seconds must be a number from 0 up, not {seconds!r}.")
     most, usual = limits.MOST_PRIMES, limits.USUAL_PRIMES
     if not subjects.file.holds_curves:
-        if method in ("analytic", "descent"):
-            raise InputError(f"The method {method} needs equations. For traces, use learned.")
+        if method == "descent":
+            raise InputError("A descent needs equations. For traces, choose another method.")
         most = usual = min(subjects.file.values.shape[1], most)
         if most < limits.LEAST_PRIMES:
             raise InputError(
@@ -125,6 +126,28 @@ def _of_curves(
         rows = findings.open_rows()
         for part, traces in traces_in_batches(models[rows], num_primes):
             findings.add_learned(rows[part], traces, variables, models)
+    return findings
+
+
+def _of_traces(
+    subjects: Subjects, part: slice, method: str, num_primes: int, variables: Mapping | None
+) -> Findings:
+    traces = subjects.file.values[part, :num_primes]
+    given = subjects.conductors[part], subjects.root_numbers[part]
+    findings = Findings(*map(np.copy, given))
+    if method in ("auto", "analytic"):
+        findings.add_converse(traces)
+    shown = findings.conductors, findings.root_numbers
+    if (wrong := np.flatnonzero((np.not_equal(given, 0) & np.not_equal(given, shown)).any(0))).size:
+        logger.warning(
+            "Rows whose traces show another conductor or root number than was given: %s. The "
+            "first is %s. The answers follow the traces.",
+            f"{len(wrong):,}",
+            subjects.file.labels[part][int(wrong[0])],
+        )
+    if method in ("auto", "learned"):
+        rows = findings.open_rows()
+        findings.add_learned(rows, traces[rows], variables)
     return findings
 
 

@@ -13,8 +13,9 @@ from arithjax.ranks.descents import descents
 from arithjax.ranks.limits import MAX_LEARNED_CONDUCTOR, USUAL_PRIMES
 
 UNKNOWN = -1
-# Curves whose descent leaves a gap have no labels, so the model's claims on them are untested.
-_MOST_PROBABLE_IN_A_GAP = 0.9
+# Curves whose descent leaves a gap have no labels, so the model's claims on them are untested. And
+# without a conductor it is calibrated only on average, and too sure of the curves with large ones.
+_MOST_PROBABLE_IN_DOUBT = 0.9
 _MOST_PROBABLE = 0.9999  # So that no guess is rounded to the 1 that marks the sure methods.
 _LEAST_SMOOTHED_SUM = -3  # Among the training curves the least is about −2.
 _CONDUCTOR_AT_THE_EDGE = 10**30 + 57  # A prime. It stands in for larger ones in a score.
@@ -46,6 +47,19 @@ class Findings:
         ranks = analytic_ranks(models[rows], self.conductors[rows], self.root_numbers[rows]).ranks
         self._settle(rows, ranks, ranks != UNDECIDED, "analytic")
 
+    def add_converse(self, traces: np.ndarray) -> None:
+        """The analytic rank from traces alone, where they suffice to find the conductor."""
+        from arithjax.lfunctions.converse.identify import identify_traces, reach_of
+
+        self.methods[:] = "analytic"
+        rows = self.open_rows(self.conductors <= reach_of(traces.shape[1]))
+        verdicts = identify_traces(traces[rows], labels=False) if len(rows) else []
+        for row, found in zip(rows, verdicts, strict=True):
+            if found.verdict == "modular" and found.analytic_rank is not None:
+                self.conductors[row], self.root_numbers[row] = found.conductor, found.root_number
+                self.ranks[row] = self.scores[row] = found.analytic_rank
+                self.probabilities[row] = 1
+
     def add_descent(self, rows: np.ndarray, models: np.ndarray, seconds: float) -> None:
         lower, upper, _ = descents(models[rows], seconds)
         self.lower_bounds[rows], self.upper_bounds[rows] = lower, upper
@@ -59,6 +73,8 @@ class Findings:
         An equation whose discriminant was not factored is taken to lie there, and so are traces
         that lean further to the positive side than any in training.
         """
+        if not len(rows):
+            return
         from arithjax.ranks import learned  # Loads Flax.
 
         conductors = self.conductors[rows]
@@ -79,7 +95,8 @@ class Findings:
         logits = learned.rank_logits(variables or learned.shipped_variables(), known, search)
         lower, upper = self.lower_bounds[rows], self.upper_bounds[rows]
         guesses = learned.guesses(learned.within_bounds(logits, lower, upper))
-        most = np.where(lower == upper, _MOST_PROBABLE, _MOST_PROBABLE_IN_A_GAP)
+        is_in_doubt = (lower != upper) | (conductors == 0)
+        most = np.where(is_in_doubt, _MOST_PROBABLE_IN_DOUBT, _MOST_PROBABLE)
         self.methods[rows], self.scores[rows] = "learned", guesses.mean_ranks
         self.ranks[rows] = np.where(is_beyond, UNKNOWN, guesses.ranks)
         self.probabilities[rows] = np.where(is_beyond, np.nan, guesses.probabilities.clip(max=most))

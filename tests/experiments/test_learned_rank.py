@@ -35,10 +35,10 @@ def test_a_run_scores_every_answerer_and_gives_a_model_for_rank(tmp_path):
     assert "reduced run" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
     traces = arithjax.frobenius_traces([[0, 1, 1, -2, 0]], 40)
-    own = arithjax.rank(traces, model=tmp_path / results["model_file"])["score"]
+    own = arithjax.rank(traces, "learned", model=tmp_path / results["model_file"])["score"]
     with pytest.raises(arithjax.InputError, match=results["model_file"]):
         arithjax.predict_traces(tmp_path, traces)
-    assert own != arithjax.rank(traces)["score"]
+    assert own != arithjax.rank(traces, "learned")["score"]
 
 
 def test_the_labels_are_right_and_no_family_is_on_two_sides(gp):

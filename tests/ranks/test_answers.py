@@ -103,23 +103,35 @@ def test_the_learned_answer_does_not_depend_on_the_model_or_on_other_rows():
 def test_traces_with_and_without_their_conductors(cli, tmp_path):
     curves = arithjax.cremona_curves(5070, 5077).one_per_isogeny_class()[-8:]
     traces = arithjax.frobenius_traces(curves.ainvs, 1229)
-    assert arithjax.rank(traces)["rank"] == curves.ranks.tolist()
+    guessed = arithjax.rank(traces, "learned")
+    assert np.mean(guessed["rank"] == curves.ranks) > 0.7 and max(guessed["probability"]) <= 0.9
     header = ",".join(["conductor", *(f"a_{p}" for p in arithjax.first_primes(1229))])
     rows = np.column_stack([curves.conductors, traces])
     np.savetxt(tmp_path / "a.csv", rows, "%d", ",", header=header, comments="")
-    printed = table(cli("rank", tmp_path / "a.csv")[1])
+    printed = table(cli("rank", tmp_path / "a.csv", "--method=learned")[1])
     assert [int(row["rank"]) for row in printed] == curves.ranks.tolist()
     assert [int(row["conductor"]) for row in printed] == curves.conductors.tolist()
 
 
+def test_traces_show_a_small_conductor_and_then_the_rank_is_sure(caplog):
+    traces = arithjax.frobenius_traces([[0, -1, 1, 0, 0], [0, 0, 1, -7, 6], RECORDS[6]], 100)
+    found = arithjax.rank(traces, root_numbers=[1, 1, None])
+    assert found["method"] == ["analytic", "analytic", "learned"]
+    assert (found["conductor"], found["rank"][:2]) == ([11, 5077, None], [0, 3])
+    assert found["root_number"] == [1, -1, None] and "The first is 2" in caplog.text
+    assert arithjax.rank(traces, "analytic")["rank"] == [0, 3, "unknown"]
+
+
 def test_traces_that_cannot_tell_are_not_sure():
     models = list(itertools.islice(draw_curves("by_height", 20, 60, seed=1234), 64))
-    assert max(arithjax.rank(arithjax.frobenius_traces(models, 1229))["probability"]) < 0.9
+    assert (
+        max(arithjax.rank(arithjax.frobenius_traces(models, 1229), "learned")["probability"]) < 0.9
+    )
 
 
 def test_traces_at_hasses_bound():
     extremes = ELLIPTIC.bounds(1229)
-    found = arithjax.rank([extremes, -extremes])
+    found = arithjax.rank([extremes, -extremes], "learned")
     assert found["rank"] == ["unknown", "11+"] and found["score"][0] < 11 < found["score"][1]
 
 

@@ -56,7 +56,7 @@ def identify_traces(
     traces = given[:, :MAX_PRIMES].astype(np.int16)
     if max_conductor is not None:
         max_conductor = check_count("max_conductor", max_conductor, MIN_CONDUCTOR, MAX_CONDUCTOR)
-    bound = min(decidable_conductor(traces.shape[1]), max_conductor or MAX_CONDUCTOR)
+    bound = min(reach_of(traces.shape[1]), max_conductor or MAX_CONDUCTOR)
     matches, bounds = find_matches(traces, bound)
     results = [
         _verdict(found, scanned, max_conductor or MIN_CONDUCTOR, traces.shape[1])
@@ -109,6 +109,11 @@ def _untested(conductor: int, sign: int, limit: int) -> TraceIdentification:
         reason = "The conductor is unknown, since the discriminant was not factored in a second"
     note = f"{reason}. Every elliptic curve over Q is modular, and `arithjax rank` takes any."
     return TraceIdentification("undecided", conductor or None, sign or None, note=note)
+
+
+def reach_of(num_primes: int) -> int:
+    """The largest conductor that ``identify_traces`` finds from so many traces."""
+    return min(_decidable(min(num_primes, MAX_PRIMES)), MAX_CONDUCTOR)
 
 
 def primes_needed(conductor: int) -> int:
