@@ -2,8 +2,8 @@
 
     python launch.py --config=configs/learned_rank.py[:quick]
 
-It draws curves, finds their ranks, and trains the model beside two baselines. That takes under an
-hour on two cores, mostly for descents, which are cached. docs/rank.md has its scores.
+It draws curves, finds their ranks, and trains the model beside two baselines. That takes half an
+hour on two cores, mostly for descents, which are cached. docs/learned_rank.md has its scores.
 """
 
 from ml_collections import ConfigDict

@@ -135,8 +135,9 @@ def _of_traces(
     traces = subjects.file.values[part, :num_primes]
     given = subjects.conductors[part], subjects.root_numbers[part]
     findings = Findings(*map(np.copy, given))
-    if method in ("auto", "analytic"):
-        findings.add_converse(traces)
+    counts = {"auto": limits.QUICK_SEARCHES, "analytic": (*limits.QUICK_SEARCHES, num_primes)}
+    for count in sorted({min(count, num_primes) for count in counts.get(method, ())}):
+        findings.add_converse(traces[:, :count])
     shown = findings.conductors, findings.root_numbers
     if (wrong := np.flatnonzero((np.not_equal(given, 0) & np.not_equal(given, shown)).any(0))).size:
         logger.warning(
