@@ -42,6 +42,18 @@ def square_discriminant(p: int, a: np.ndarray, class_numbers: np.ndarray) -> np.
     return _with_bad_reduction(p, a, class_numbers[np.where(a % 2, sizes, sizes // 4)])
 
 
+def cube_discriminant(p: int, a: np.ndarray, class_numbers: np.ndarray) -> np.ndarray:
+    """Where p is 1 modulo 3, Frobenius has trace 0 on the points of order 3, or acts as ±1.
+
+    Modulo any other prime every number is a cube.
+    """
+    if p % 3 != 1:
+        return generic(p, a, class_numbers)
+    sizes = 4 * p - a**2
+    scalar = np.where(sizes % 9, 0, class_numbers[sizes // 9])
+    return _with_bad_reduction(p, a, np.where(a % 3, scalar, class_numbers[sizes]))
+
+
 def complex_multiplication(p: int, a: np.ndarray, class_numbers: np.ndarray) -> np.ndarray:
     """Half the traces are 0. That shows so clearly that an outline will do for the others."""
     return ((a == 0) + sato_tate(p, a)) / 2
@@ -49,7 +61,7 @@ def complex_multiplication(p: int, a: np.ndarray, class_numbers: np.ndarray) -> 
 
 # Curves with torsion or isogenies need no law of their own. Their traces have even larger class
 # numbers than a generic curve's.
-LAWS: tuple[Law, ...] = (generic, square_discriminant, complex_multiplication)
+LAWS: tuple[Law, ...] = (generic, square_discriminant, cube_discriminant, complex_multiplication)
 
 
 @jax.jit

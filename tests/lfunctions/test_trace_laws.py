@@ -22,7 +22,12 @@ def test_the_laws_are_those_of_all_equations_modulo_p(p):
     numbers = trace_laws.hurwitz_class_numbers(4 * p)
     shares = (traces[:, None] == a).mean(0)
     np.testing.assert_allclose(trace_laws.generic(p, a, numbers), shares, atol=1e-12)
-    assert trace_laws.square_discriminant(p, a, numbers)[a % 2 == 1].sum() > 0.5
+    discriminants = -16 * (4 * models[:, 3] ** 3 + 27 * models[:, 4] ** 2) % p
+    for power, law in ((2, trace_laws.square_discriminant), (3, trace_laws.cube_discriminant)):
+        good = traces[np.isin(discriminants, np.arange(1, p) ** power % p), None] == a
+        bad = traces[discriminants == 0, None] == a
+        shares = (1 - 1 / p) * good.mean(0) + bad.mean(0) / p
+        np.testing.assert_allclose(law(p, a, numbers), shares, atol=1e-12)
 
 
 def test_the_law_of_the_fakes_is_that_of_their_sampler():
