@@ -13,10 +13,6 @@ from arithjax.ranks.descents import descents
 from arithjax.ranks.limits import MAX_LEARNED_CONDUCTOR, USUAL_PRIMES
 
 UNKNOWN = -1
-# Curves whose descent leaves a gap have no labels, so the model's claims on them are untested. And
-# without a conductor it is calibrated only on average, and too sure of the curves with large ones.
-_MOST_PROBABLE_IN_DOUBT = 0.9
-_MOST_PROBABLE = 0.9999  # So that no guess is rounded to the 1 that marks the sure methods.
 _LEAST_SMOOTHED_SUM = -3  # Among the training curves the least is about −2.
 _CONDUCTOR_AT_THE_EDGE = 10**30 + 57  # A prime. It stands in for larger ones in a score.
 
@@ -95,8 +91,7 @@ class Findings:
         logits = learned.rank_logits(variables or learned.shipped_variables(), known, search)
         lower, upper = self.lower_bounds[rows], self.upper_bounds[rows]
         guesses = learned.guesses(learned.within_bounds(logits, lower, upper))
-        is_in_doubt = (lower != upper) | (conductors == 0)
-        most = np.where(is_in_doubt, _MOST_PROBABLE_IN_DOUBT, _MOST_PROBABLE)
+        most = _highest_probabilities(conductors, has_gap=lower != upper)
         self.methods[rows], self.scores[rows] = "learned", guesses.mean_ranks
         self.ranks[rows] = np.where(is_beyond, UNKNOWN, guesses.ranks)
         self.probabilities[rows] = np.where(is_beyond, np.nan, guesses.probabilities.clip(max=most))
@@ -105,3 +100,13 @@ class Findings:
         self.methods[rows] = by
         self.ranks[rows[is_sure]] = self.scores[rows[is_sure]] = ranks[is_sure]
         self.probabilities[rows[is_sure]] = 1
+
+
+def _highest_probabilities(conductors: np.ndarray, has_gap: np.ndarray) -> np.ndarray:
+    """How sure a guess may be, by what its tests support. It is never the sure methods' 1."""
+    caps = [
+        (has_gap, 0.9),  # Such curves have no labels, so nothing tests the model on them.
+        (conductors == 0, 0.9),  # It is then calibrated on average, but not for large conductors.
+        (conductors > 10**20, 0.95),  # Few training curves lie here, and it overrates some ranks.
+    ]
+    return np.select([case for case, _ in caps], [cap for _, cap in caps], default=0.9999)

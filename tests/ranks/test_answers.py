@@ -84,6 +84,12 @@ def test_record_curves_come_first_and_get_no_sure_wrong_rank():
         assert rank == (truth if truth <= 10 else "11+") or probability < 0.99
 
 
+def test_no_guess_is_sure_where_training_is_thin():
+    far = itertools.islice(draw_curves("through_points", 25, 28, seed=1234), 7)
+    near, *others = arithjax.rank([RECORDS[5], *far], "learned")["probability"]
+    assert (near, max(others)) == (0.9999, 0.95)
+
+
 def test_the_shipped_model_against_descents_on_curves_that_it_never_saw():
     models = list(itertools.islice(draw_curves("short", 9, 12, seed=1234), 64))
     truth, found = arithjax.rank(models, "descent")["rank"], arithjax.rank(models, "learned")
