@@ -119,7 +119,8 @@ def converse(by: str, count: int) -> Work:
         return lambda: _check(curves, [found.conductor for found in identify()], 1)
     series = [pari().ellinit(model).ellan(_TERMS_FOR_PARI) for model in curves.ainvs.tolist()]
     signs, search = ((-1) ** curves.ranks).tolist(), pari()(_PARI_CONDUCTOR)
-    return lambda: _check(curves, list(map(search, series, signs)), 0.99)  # It fails on a few.
+    # It fails on a few curves.
+    return lambda: _check(curves, list(map(search, series, signs, strict=True)), 0.99)
 
 
 def _check(curves: Any, conductors: list[Any], least_share: float) -> None:

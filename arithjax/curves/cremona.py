@@ -50,11 +50,11 @@ class Curves:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, selection: Any) -> "Curves":
+    def __getitem__(self, selection: Any) -> Curves:
         rows = np.atleast_1d(np.arange(len(self))[selection])
         return Curves(**{name: column[rows] for name, column in vars(self).items()})
 
-    def one_per_isogeny_class(self) -> "Curves":
+    def one_per_isogeny_class(self) -> Curves:
         """The first curve of each class."""
         return self[np.sort(np.unique(self.isogeny_classes, return_index=True)[1])]
 

@@ -44,7 +44,7 @@ def each_within(function: str, models: list[list[int]], seconds: float) -> list[
                 for row in range(len(found), len(models)):
                     _send(requests, (function, models[row], min(seconds, _MAX_SECONDS)))
                     found.append(pickle.load(answers))
-            except (EOFError, BrokenPipeError):
+            except EOFError, BrokenPipeError:
                 found.append(None)
     return found
 

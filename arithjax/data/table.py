@@ -32,7 +32,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.names)
 
-    def where(self, selection: np.ndarray) -> "Table":
+    def where(self, selection: np.ndarray) -> Table:
         """The rows of a mask, or at some indices."""
         return Table(
             self.rows[selection],
@@ -42,11 +42,11 @@ class Table:
             None if self.lines is None else self.lines[selection],
         )
 
-    def one_for_each(self, group: str) -> "Table":
+    def one_for_each(self, group: str) -> Table:
         """The first row of each isogeny class, say."""
         return self.where(np.sort(np.unique(self.groups[group], return_index=True)[1]))
 
-    def with_columns(self, **columns: np.ndarray) -> "Table":
+    def with_columns(self, **columns: np.ndarray) -> Table:
         return dataclasses.replace(self, columns=self.columns | columns)
 
     def has(self, column: str) -> bool:
@@ -61,7 +61,7 @@ class Table:
         """A row, as a message names it."""
         return str(self.names[row]) if self.lines is None else f"line {self.lines[row]}"
 
-    def shares(self, group: str, others: Iterable["Table"]) -> np.ndarray:
+    def shares(self, group: str, others: Iterable[Table]) -> np.ndarray:
         """Whether each row has its class or its family, say, in common with a row of the others."""
         known = {name for other in others for name in other.groups[group]}
         return np.array([name in known for name in self.groups[group]], bool)
@@ -77,7 +77,7 @@ class Table:
         }
 
     @classmethod
-    def from_arrays(cls, stored: Arrays) -> "Table":
+    def from_arrays(cls, stored: Arrays) -> Table:
         columns, groups = json.loads(stored.pop("layout").tobytes())
         arrays = (
             np.array(json.loads(x.tobytes()), object) if key.startswith("json") else x

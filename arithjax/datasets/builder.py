@@ -27,7 +27,7 @@ class DataConfig(tfds.core.BuilderConfig):
     experiment: Any = None
 
     @classmethod
-    def of(cls, experiment: ConfigDict) -> "DataConfig":
+    def of(cls, experiment: ConfigDict) -> DataConfig:
         """Named by a hash of its fields and any file, since TFDS reuses a folder of that name."""
         fields = experiment.to_json(sort_keys=True)
         data = experiment.get("data")

@@ -36,7 +36,7 @@ def paper_encoder(is_normalised: bool) -> Encoder:
     return Encoder(encode)
 
 
-def envelope_encoder(whiten: "Whitening", labels: np.ndarray) -> Encoder:
+def envelope_encoder(whiten: Whitening, labels: np.ndarray) -> Encoder:
     """The whitened envelope, and then the mean and the spread of the training labels."""
 
     def encode(coefficients: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ class Known(NamedTuple):
     num_primes: np.ndarray
 
     @classmethod
-    def of(cls, traces: np.ndarray, conductors: Any = 0, root_numbers: Any = 0) -> "Known":
+    def of(cls, traces: np.ndarray, conductors: Any = 0, root_numbers: Any = 0) -> Known:
         """With all the traces."""
         columns = (conductors, root_numbers, traces.shape[1])
         return cls(traces, *(np.broadcast_to(column, len(traces)) for column in columns))

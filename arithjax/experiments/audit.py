@@ -63,7 +63,7 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     return Outcome(Results(data=first["data"], examples_per_second=speed, test=test, arms=arms), {})
 
 
-def page(settings: Settings, outcome: Outcome) -> "Page":
+def page(settings: Settings, outcome: Outcome) -> Page:
     from arithjax.reports.audit_report import audit_page
 
     return audit_page(settings, outcome.results)

@@ -116,7 +116,7 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     return Outcome(results, saliency)
 
 
-def page(settings: Settings, outcome: Outcome) -> "Page":
+def page(settings: Settings, outcome: Outcome) -> Page:
     from arithjax.reports import run_report, wording
 
     question = f"Curves against {wording.NULL_NAMES[settings.null_model]}"

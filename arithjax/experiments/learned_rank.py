@@ -146,7 +146,7 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     return Outcome(results, {})
 
 
-def page(settings: Settings, outcome: Outcome) -> "Page":
+def page(settings: Settings, outcome: Outcome) -> Page:
     from arithjax.reports.rank_report import rank_page
 
     return rank_page(settings, outcome.results)

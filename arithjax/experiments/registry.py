@@ -45,7 +45,7 @@ class Experiment[Data]:
     prepare: Callable[[Settings], Data]
     fingerprints: Callable[[Settings, Data], Fingerprints]
     run: Callable[[Settings, Data, Path], Outcome]
-    page: Callable[[Settings, Outcome], "Page"]
+    page: Callable[[Settings, Outcome], Page]
     predict: Callable[[Run, Any], Columns] | None = None
     predicts_from: Literal["traces", "series"] = "traces"
 

@@ -117,7 +117,7 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     return Outcome(results | data.left_out, saliency)
 
 
-def page(settings: Settings, outcome: Outcome) -> "Page":
+def page(settings: Settings, outcome: Outcome) -> Page:
     from arithjax.reports.run_report import run_page
 
     results, remarks = outcome.results, []

@@ -78,7 +78,7 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     return Outcome(results, {})
 
 
-def page(settings: Settings, outcome: Outcome) -> "Page":
+def page(settings: Settings, outcome: Outcome) -> Page:
     from arithjax.reports.weights_report import weights_page
 
     return weights_page(settings, outcome.results)

@@ -78,7 +78,7 @@ def _at_each_offset(sums: jax.Array, weights: np.ndarray) -> jax.Array:
 
 def _mean_product(a: jax.Array, b: jax.Array) -> jax.Array:
     """Over the first axis. As a reduction it is three times slower on the CPU."""
-    return functools.reduce(jnp.add, map(jnp.multiply, a, b)) / len(a)
+    return functools.reduce(jnp.add, map(jnp.multiply, a, b, strict=True)) / len(a)
 
 
 def _dot(weights: jax.Array, sums: jax.Array) -> jax.Array:

@@ -25,7 +25,8 @@ def winograd_convolve(x: jax.Array, kernel: jax.Array, space: Sequence[int]) -> 
 
     ``space`` is that of the result, which may leave out the last entry of an axis.
     """
-    on_outputs, on_kernel, on_inputs = zip(*map(_tilings, x.shape[1:-1], space), strict=True)
+    by_axis = map(_tilings, x.shape[1:-1], space, strict=True)
+    on_outputs, on_kernel, on_inputs = zip(*by_axis, strict=True)
     channels, features = kernel.shape[-2:]
     weights = to_points(on_kernel, kernel.reshape(1, *kernel.shape[:-2], -1))
     weights = weights.reshape(-1, channels, features)

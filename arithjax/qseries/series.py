@@ -70,20 +70,20 @@ class QSeries:
         scaled = np.array([float(c / largest) for c in coefficients])
         return scaled / np.linalg.norm(scaled)
 
-    def derivative(self) -> "QSeries":
+    def derivative(self) -> QSeries:
         """q·d/dq, which raises the weight by 2 and is quasimodular in general."""
         polynomial = self.polynomial.derivative().left_shift(1)
         polynomial += self.polynomial * as_fmpq(self.leading_exponent)
         return dataclasses.replace(self, polynomial=polynomial, _weight=self._new_weight(plus=2))
 
-    def at_power(self, n: int) -> "QSeries":
+    def at_power(self, n: int) -> QSeries:
         """The series at qⁿ, that is f(nτ), to the same number of terms."""
         n = as_count("n", n, 1, MAX_TERMS)
         known = self.polynomial.truncate(math.ceil(self.num_terms / n))
         polynomial = fmpq_poly(known.numer().inflate(n), known.denom())
         return QSeries(polynomial, self.num_terms, n * self.leading_exponent, self._weight)
 
-    def __mul__(self, other: "QSeries | Real") -> "QSeries":
+    def __mul__(self, other: QSeries | Real) -> QSeries:
         if not isinstance(other, QSeries):
             return dataclasses.replace(
                 self, polynomial=self.polynomial * as_fmpq(as_rational(other))
@@ -96,17 +96,17 @@ class QSeries:
             None if other._weight is None else self._new_weight(plus=other._weight),
         )
 
-    def __truediv__(self, other: "QSeries | Real") -> "QSeries":
+    def __truediv__(self, other: QSeries | Real) -> QSeries:
         if isinstance(other, QSeries):
             return self * other**-1
         if not (divisor := as_rational(other)):
             raise InputError("A series cannot be divided by 0.")
         return self * (1 / divisor)
 
-    def __rtruediv__(self, other: Real) -> "QSeries":
+    def __rtruediv__(self, other: Real) -> QSeries:
         return self**-1 * other
 
-    def __pow__(self, power: Real) -> "QSeries":
+    def __pow__(self, power: Real) -> QSeries:
         power = as_rational(power)
         if abs(power) > _MAX_POWER:
             raise InputError(f"A power must lie within ±{_MAX_POWER:,}.")
@@ -119,7 +119,7 @@ class QSeries:
             polynomial, base.num_terms, power * base.leading_exponent, self._new_weight(times=power)
         )
 
-    def __add__(self, other: "QSeries | Real") -> "QSeries":
+    def __add__(self, other: QSeries | Real) -> QSeries:
         if not isinstance(other, QSeries):
             return self._plus_constant(as_rational(other))
         low, high = sorted((self, other), key=lambda series: series.leading_exponent)
@@ -136,16 +136,16 @@ class QSeries:
     __rmul__, __radd__ = __mul__, __add__
     __array_ufunc__ = None  # A NumPy number on the left leaves the operation to the series.
 
-    def __neg__(self) -> "QSeries":
+    def __neg__(self) -> QSeries:
         return -1 * self
 
-    def __pos__(self) -> "QSeries":
+    def __pos__(self) -> QSeries:
         return self
 
-    def __sub__(self, other: "QSeries | Real") -> "QSeries":
+    def __sub__(self, other: QSeries | Real) -> QSeries:
         return -(-self + other)
 
-    def __rsub__(self, other: Real) -> "QSeries":
+    def __rsub__(self, other: Real) -> QSeries:
         return -self + other
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -156,7 +156,7 @@ class QSeries:
     def _new_weight(self, times: Fraction | int = 1, plus: Fraction | int = 0) -> Fraction | None:
         return None if self._weight is None else times * self._weight + plus
 
-    def _plus_constant(self, constant: Fraction) -> "QSeries":
+    def _plus_constant(self, constant: Fraction) -> QSeries:
         if not constant:
             return self
         if self.leading_exponent.denominator != 1:
@@ -167,7 +167,7 @@ class QSeries:
         weight = self._weight if self._weight == 0 else None
         return self + QSeries(fmpq_poly([as_fmpq(constant)]), num_terms, Fraction(0), weight)
 
-    def _without_leading_zeros(self) -> "QSeries":
+    def _without_leading_zeros(self) -> QSeries:
         zeros = next((n for n in range(self.num_terms) if self.polynomial[n] != 0), None)
         if zeros is None:
             raise InputError("A series that is 0 to all known orders has no inverse or root.")

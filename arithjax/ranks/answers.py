@@ -183,7 +183,7 @@ def _cells(labels: list[str], findings: Findings) -> Iterator[tuple[Any, ...]]:
         labels,
         [conductor or None for conductor in findings.conductors.tolist()],
         [sign or None for sign in findings.root_numbers.tolist()],
-        map(named, findings.ranks.tolist(), findings.methods),
+        map(named, findings.ranks.tolist(), findings.methods, strict=True),
         numbers(findings.probabilities, 4),
         findings.methods,
         numbers(findings.scores, 4),

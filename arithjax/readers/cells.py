@@ -22,7 +22,7 @@ _FLAT_LIST = re.compile(rf"\[{_INTEGER.pattern}(?:, ?{_INTEGER.pattern})*+\]")
 _TOKEN = re.compile(rf"{_FLAT_LIST.pattern}|{_QUOTED}|'[^'\n]*'|[\[\]\n,;]|[^\s\[\],;\\]+")
 # 1.000 is left out, since it may be a thousand.
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,16}(?!\.[0-9]{3}$)(?:\.[0-9]{0,20})?(?:[eE][+-]?[0-9]{1,2})?")
-_SMALL: dict[str, "Cell"] = {str(n): n for n in range(-999, 1000)}  # Most traces, parsed already.
+_SMALL: dict[str, Cell] = {str(n): n for n in range(-999, 1000)}  # Most traces, parsed already.
 
 Cell = int | str | list[Any]
 Entries = list[tuple[int, Cell]]  # Those of a list, each with its line.

@@ -62,7 +62,7 @@ def coefficients_of(equation: str) -> list[int | Fraction]:
         terms = _sum([left, _product({(0, 0): -1}, right)])
         if not {(0, 2), (3, 0)} <= set(terms) <= set(_MONOMIALS):
             raise ValueError
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise InputError(
             f"{equation[:60]!r} is not a Weierstrass equation such as y^2 + y = x^3 - x/4. Write "
             "it in x and y, with whole numbers or fractions."

@@ -49,10 +49,10 @@ class Sheet(NamedTuple):
     is_bracketed: bool = False
     is_down: bool = False
 
-    def part(self, rows: slice) -> "Sheet":
+    def part(self, rows: slice) -> Sheet:
         return self._replace(cells=self.cells[rows], lines=self.lines[rows])
 
-    def below_header(self) -> "Sheet":
+    def below_header(self) -> Sheet:
         """Without its first row, which was taken for data."""
         notes = (*self.notes, f"line {self.lines[0]} is the header")
         return self.part(slice(1, None))._replace(notes=notes)

@@ -35,7 +35,7 @@ def models_in(
         models = np.zeros((len(block), 5), object)
         models[:, _PLACES.get(meaning) or _places(block.shape[1], lines[0])] = block
         form = "c4={3} c6={4}" if meaning == "c4,c6" else "[{},{},{},{},{}]"
-        names = list(map(form.format, *models.T))
+        names = list(map(form.format, *models.T, strict=True))
     rows = [] if _are_whole(models) else np.flatnonzero((_types(models) != int).any(1)).tolist()  # noqa: E721
     for row in rows:
         models[row] = [_rational(cell, lines[row]) for cell in models[row]]

@@ -111,9 +111,9 @@ class Results(TypedDict, total=False):
     rank_labels: dict[str, LabelCounts]
 
     # The audit, and each of its arms
-    arms: dict[str, "Results"]
+    arms: dict[str, Results]
     protocol: Config
-    network: "Results"
+    network: Results
 
     # Forms
     rows: dict[str, FormRow]

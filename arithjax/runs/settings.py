@@ -124,7 +124,7 @@ class Settings:
     max_saliency_curves: int = _field(0, whole(0))
 
     @classmethod
-    def of(cls, config: Mapping[str, Any]) -> "Settings":
+    def of(cls, config: Mapping[str, Any]) -> Settings:
         """Raise ``InputError`` for the first field that breaks its rule."""
         values = {}
         for field in dataclasses.fields(cls):
@@ -133,7 +133,7 @@ class Settings:
                 field.metadata["rule"].check(field.name, values[field.name])
         return cls(dict(config), **values)
 
-    def changed(self, **fields: Any) -> "Settings":
+    def changed(self, **fields: Any) -> Settings:
         return Settings.of(self.config | fields)
 
     def pick[T](self, kind: type[T], **others: Any) -> T:
@@ -141,7 +141,7 @@ class Settings:
         names = (field.name for field in dataclasses.fields(kind))  # type: ignore[arg-type]
         return kind(**{name: getattr(self, name) for name in names if name in vars(self)} | others)
 
-    def differences(self, other: "Settings") -> dict[str, tuple[Any, Any]]:
+    def differences(self, other: Settings) -> dict[str, tuple[Any, Any]]:
         """Our value and the other's, where they differ. A file's path is left out."""
         ours, theirs = (
             {name: _with_tuples(value) for name, value in (s.config | vars(s)).items()}

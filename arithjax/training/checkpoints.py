@@ -159,7 +159,7 @@ def _read(path: Path, like: TrainState) -> tuple[TrainState, dict[str, Any]]:
     try:
         restored = checkpointer.restore(path, args=items)
         saved, record = _by_name(restored["state"]), dict(restored["record"])
-    except (MemoryError, ImportError):
+    except MemoryError, ImportError:
         raise
     except Exception as error:  # Damage takes many forms.
         raise _DamagedError(error) from None

@@ -48,8 +48,8 @@ class Score(TypedDict, total=False):
     intervals: dict[str, list[float]]
     confusion_matrix: list[list[int]]
     curves: int
-    with_twists: "Score"
-    features_alone: dict[str, "Score"]
+    with_twists: Score
+    features_alone: dict[str, Score]
 
 
 def binary_score(labels: np.ndarray, logits: np.ndarray, groups: np.ndarray) -> Score:

@@ -17,7 +17,7 @@ class Hypotheses(NamedTuple):
     is_bad: np.ndarray  # (hypotheses, small primes)
     divisors: np.ndarray  # The conductor is a multiple of this.
 
-    def where(self, selection: np.ndarray | slice) -> "Hypotheses":
+    def where(self, selection: np.ndarray | slice) -> Hypotheses:
         return Hypotheses(*(column[selection] for column in self))
 
 

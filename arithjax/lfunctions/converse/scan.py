@@ -44,7 +44,7 @@ class Candidates(NamedTuple):
     low: np.ndarray
     high: np.ndarray
 
-    def where(self, selection: np.ndarray) -> "Candidates":
+    def where(self, selection: np.ndarray) -> Candidates:
         return Candidates(*(column[selection] for column in self))
 
 

@@ -36,7 +36,7 @@ class Sample:
     def stride(self) -> int:
         return math.gcd(*(n for n, term in enumerate(self.terms) if term)) or 1
 
-    def compressed(self) -> "Sample":
+    def compressed(self) -> Sample:
         """Without the zeros that lie between multiples of the stride."""
         return Sample(self.terms[:: self.stride], self.factor, self.scale * self.stride)
 

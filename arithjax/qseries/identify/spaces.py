@@ -49,7 +49,7 @@ class Space(NamedTuple):
         return self.weight * _index(self.level) / 12
 
     @property
-    def layers(self) -> list["Space"]:
+    def layers(self) -> list[Space]:
         """The modular spaces that multiply 1, E₂, E₂², …"""
         weights = (self.weight - 2 * j for j in range(self.depth + 1))
         return [Space(self.level, weight, self.discriminant) for weight in weights]
