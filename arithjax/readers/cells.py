@@ -1,5 +1,6 @@
 """Text as rows of cells: delimited lines, or one bracketed list of rows."""
 
+import functools
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -26,6 +27,12 @@ _SMALL: dict[str, Cell] = {str(n): n for n in range(-999, 1000)}  # Most traces,
 
 Cell = int | str | list[Any]
 Entries = list[tuple[int, Cell]]  # Those of a list, each with its line.
+
+
+class Rounded(int):
+    """A whole number that was printed with a point. Among decimals, its digits are a precision."""
+
+    printed: Decimal
 
 
 class Row(NamedTuple):
@@ -160,12 +167,21 @@ def as_cell(text: str, line: int, depth: int = 0) -> Cell:
         return [cell for _, cell in entries]
     if _INTEGER.fullmatch(text):
         return int(text)
-    if _DECIMAL.fullmatch(text):
-        value = Decimal(text)
-        has_every_digit = int(value.as_tuple().exponent) <= 0 and abs(value) < 2**53
-        if has_every_digit and value == int(value):
-            return int(value)
-    return text
+    return _whole_or_text(text) if _DECIMAL.fullmatch(text) else text
+
+
+@functools.lru_cache(maxsize=2**16)  # So a table of 2.0 and the like holds few objects.
+def _whole_or_text(text: str) -> Cell:
+    if not is_exact(value := Decimal(text)):
+        return text
+    whole = Rounded(value)
+    whole.printed = value
+    return whole
+
+
+def is_exact(value: Decimal) -> bool:
+    """Whether it is a whole number that has every digit, and that a float could hold."""
+    return value == int(value) and int(value.as_tuple().exponent) <= 0 and abs(value) < 2**53
 
 
 def as_text(cell: Cell) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from arithjax.readers.cells import Cell
 
+LEAST_TRACES = 6  # Without a name, fewer numbers than this are no traces.
+
 # These are plain names.
 LABELS = ("label", "labels", "cremonalabel", "clabel", "lmfdblabel", "name", "id")
 INDICES = ("index", "", "unnamed0")
@@ -30,13 +32,16 @@ INVARIANTS = {
     *("conductor", "n", "rank", "analyticrank", "rootnumber", "sha", "regulator", "cm", "hascm"),
     *("torsion", "torsionorder", "torsionstructure", "class", "isogenyclass", "lmfdbiso"),
 }
+DIMENSIONS = ("dim", "dimension")
+FORM_INVARIANTS = {"level", "weight", "k", "character", "char", "chi", *DIMENSIONS}
 KNOWN = {*LABELS, *PRIMES, *WHOLE, *INVARIANTS, "a4", "a6", "c4", "c6", "a2", "curve", "equation"}
 
 CREMONA_LABEL = re.compile(r"[1-9][0-9]{0,8}[a-z]{1,4}[0-9]{0,2}", re.IGNORECASE | re.ASCII)
 LMFDB_LABEL = re.compile(r"[0-9]+\.[a-z]+[0-9]*")
 NEWFORM_LABEL = re.compile(r"[0-9]+\.([0-9]+)\.([a-z]+)\.[a-z]+")
 _NUMBER_LIKE = re.compile(r"[-+－]?\.?\d[\d.,/\s]*(?:[eE][+-]?[0-9]+)?|[+-]")
-_MISSING = re.compile(r"|\?|[+-]?inf|nan|n/?a|null|none|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
+_MISSING = re.compile(r"|\?|[+-]?inf|nan|n/?a|<na>|null|none|#[a-z/0]+[!?]|#n/a", re.I)
+_UNKNOWN = re.compile(r"|\?|nan|#?n/?a|<na>|null|none", re.IGNORECASE)
 _NUMBERED = re.compile(r"([a-z]*)([0-9]{1,9})")
 
 
@@ -57,6 +62,11 @@ def is_number(cell: Cell) -> bool:
 def is_text(cell: Cell) -> bool:
     """Whether the cell is text, and not a number or the mark of a missing one."""
     return isinstance(cell, str) and not is_number(cell) and not _MISSING.fullmatch(cell)
+
+
+def is_unknown(cell: Cell) -> bool:
+    """Whether the cell marks a trace as unknown. An infinity or a spreadsheet's error does not."""
+    return isinstance(cell, str) and bool(_UNKNOWN.fullmatch(cell))
 
 
 def families(titles: Sequence[str]) -> list[tuple[str, list[int], list[int]]]:

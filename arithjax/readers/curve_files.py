@@ -15,12 +15,21 @@ import numpy as np
 
 from arithjax.curves.weierstrass import SINGULAR, are_singular
 from arithjax.errors import InputError
-from arithjax.lfunctions.converse.identify import identify_traces
 from arithjax.readers import columns as names
-from arithjax.readers.cells import Cell, as_text
+from arithjax.readers.cells import Cell, as_cell, as_text
+from arithjax.readers.choice import chosen, doubts
 from arithjax.readers.documents import read_sheet
+from arithjax.readers.entries import refuse_parted_thousands
 from arithjax.readers.layouts import fit_five_traces, readings
-from arithjax.readers.reading import Reading, contents, flag_for, listed, place_of, title_at
+from arithjax.readers.reading import (
+    Reading,
+    contents,
+    flag_for,
+    imperfections,
+    listed,
+    place_of,
+    title_at,
+)
 from arithjax.readers.sequences import traces_in, turned
 from arithjax.readers.sheets import Sheet, renamed
 from arithjax.readers.text import LineError, naming, read_text
@@ -28,12 +37,7 @@ from arithjax.readers.values import models_in
 
 logger = logging.getLogger("arithjax")
 
-
-_ROWS_TO_CHOOSE = 200
-# These decide every conductor in Cremona's tables, in about two seconds.
-_ROWS_TO_IDENTIFY, _PRIMES_TO_IDENTIFY = 3, 500
 _SUMMARIES = {"total", "sum", "mean", "average"}
-_MEANINGS = {"ap": "traces a_p", "an": "coefficients a_n"}
 
 
 class CurveFile(NamedTuple):
@@ -63,11 +67,12 @@ class CurveFile(NamedTuple):
             yield marked(singular[place]) if place in singular else next(remaining)
 
 
-def read_curves(source: str | Path, columns: str = "") -> CurveFile:
+def read_curves(source: str | Path, columns: str = "", *, of_any_weight: bool = False) -> CurveFile:
     """The curves or traces of a path, of "-" for standard input, or of one typed curve.
 
     ``columns``, such as "label,a4,a6" or "index,ap", names the file's columns, as ``--columns``
-    does.
+    does. With ``of_any_weight``, traces that are not all a curve's come as an object array of
+    int, of Decimal as printed, and of None for an unknown one.
 
     >>> read_curves("y^2 + y = x^3 - x").values.tolist()
     [[0, 0, 1, -1, 0]]
@@ -75,26 +80,28 @@ def read_curves(source: str | Path, columns: str = "") -> CurveFile:
     if not isinstance(source, str | Path) or not isinstance(columns, str):
         raise InputError('read_curves takes a path, and its columns as text such as "a4,a6".')
     if isinstance(source, Path) or source == "-" or os.path.exists(source):  # noqa: PTH110 (It takes any length.)
-        found = read_curve_file(str(source), (), columns)
+        found = read_curve_file(str(source), (), columns, of_any_weight=of_any_weight)
         logger.info("Read %s as %s", "standard input" if source == "-" else source, found.reading)
         return found
-    return parse_argument(source, columns)
+    return parse_argument(source, columns, of_any_weight)
 
 
-def read_curve_file(source: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
+def read_curve_file(
+    source: str, wanted: Collection[str] = (), columns: str = "", *, of_any_weight: bool = False
+) -> CurveFile:
     """The contents of a path, or of standard input for "-". No ``wanted`` column is a trace."""
     with naming(source):
         try:
             is_array = source.lower().endswith(".npy")
-            sheet = (
-                _read_array(source) if is_array else read_sheet(read_text(source), wanted, columns)
-            )
+            given = _read_array(source, of_any_weight) if is_array else read_text(source)
         except OSError as error:
             raise InputError(f"which cannot be opened: {error.strerror}.") from None
-        return _interpreted(sheet, wanted, columns)
+        if isinstance(given, Sheet):
+            return _interpreted(given, wanted, columns)
+        return parse_curves(given, wanted, columns, of_any_weight=of_any_weight)
 
 
-def parse_argument(text: str, columns: str = "") -> CurveFile:
+def parse_argument(text: str, columns: str = "", of_any_weight: bool = False) -> CurveFile:
     """One label, bracketed list or equation, as typed on the command line."""
     if not re.fullmatch(r"[0-9]+\.?[a-zA-Z]+[0-9]*|[\[(].*[\])]|.*[yY] *(?:\^|\*\*|²).*", text):
         raise InputError(
@@ -102,7 +109,7 @@ def parse_argument(text: str, columns: str = "") -> CurveFile:
             "equation."
         )
     try:
-        return parse_curves(text, (), columns)
+        return parse_curves(text, (), columns, of_any_weight=of_any_weight)
     except InputError as error:
         raise InputError(str(error).removeprefix("line 1: ")) from None
 
@@ -115,50 +122,30 @@ def parse_one_curve(text: str) -> np.ndarray:
     return found.values
 
 
-def parse_curves(text: str, wanted: Collection[str] = (), columns: str = "") -> CurveFile:
-    return _interpreted(read_sheet(text, wanted, columns), wanted, columns)
+def parse_curves(
+    text: str, wanted: Collection[str] = (), columns: str = "", *, of_any_weight: bool = False
+) -> CurveFile:
+    sheet = read_sheet(text, wanted, columns, of_any_weight)
+    found = _interpreted(sheet, wanted, columns)
+    if not found.holds_curves and found.values.dtype == object:
+        refuse_parted_thousands(text)
+    return found
 
 
 def _interpreted(sheet: Sheet, wanted: Collection[str], columns: str) -> CurveFile:
     sheet = renamed(sheet, columns) if columns else sheet
-    return _read(sheet, _chosen(sheet, readings(sheet, wanted)), wanted)
-
-
-def _chosen(sheet: Sheet, candidates: list[Reading]) -> Reading:
-    """The one that gives curves or traces, or else the one whose traces are seen to be modular."""
-    if len(candidates) == 1:
-        return candidates[0]
-    possible = []
-    for reading in candidates:
-        sample = sheet if reading.is_down else sheet.part(slice(_ROWS_TO_CHOOSE))
-        try:
-            possible.append((reading, _read(sample, reading, ())))
-        except InputError:
-            continue
-    if len(possible) > 1:
-        possible = [pair for pair in possible if _are_modular(pair[1])] or possible
-    if len(possible) > 1:
-        ways = (
-            f"{flag_for(sheet, reading)} for {_MEANINGS.get(reading.meaning, 'curves')} in "
-            f"{place_of(sheet, reading)}"
-            for reading, _ in possible
-        )
-        raise InputError(f"which can be read in more than one way. Give {', or '.join(ways)}.")
-    return possible[0][0] if possible else candidates[0]
-
-
-def _are_modular(found: CurveFile) -> bool:
-    traces = found.values[:_ROWS_TO_IDENTIFY, :_PRIMES_TO_IDENTIFY]
-    return not found.holds_curves and all(
-        result.verdict == "modular" for result in identify_traces(traces, labels=False)
-    )
+    reading = chosen(sheet, readings(sheet, wanted), lambda part, way: _read(part, way, ()).values)
+    return _read(sheet, reading, wanted)
 
 
 def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
     sheet = sheet.below_header() if reading.has_header else sheet
+    as_given = sheet, reading
     words, notes = [f"from {place_of(sheet, reading)}"], list(sheet.notes)
     if (label := _label_column(sheet, reading)) is not None:
         words.append(f"labelled by {title_at(sheet, label)}")
+    if sheet.of_any_weight and reading.is_down and reading.index_at is None:
+        notes += _about_skipped_lines(sheet)
     if reading.is_down:
         sheet, reading = turned(sheet, reading, label)
         label = 0
@@ -181,6 +168,8 @@ def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
             cells=sheet.cells[~is_singular], lines=np.array(sheet.lines)[~is_singular].tolist()
         )
     values = values[~is_singular] if reading.holds_curves else traces_in(sheet, reading, labels)
+    if not reading.holds_curves:
+        notes += [*imperfections(values), *doubts(*as_given, values)]
     others = _other_columns(sheet, reading, label, wanted)
     used = {sheet.titles[i] for i in (*reading.values[:1], label) if i is not None}
     if kept := [title for title in others if title not in used]:
@@ -189,6 +178,13 @@ def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
     return CurveFile(
         labels, values, reading.holds_curves, list(sheet.lines), others, singular, summary
     )
+
+
+def _about_skipped_lines(sheet: Sheet) -> list[str]:
+    """In one column, an empty cell is a blank line."""
+    skipped = (a + 1 for a, b in itertools.pairwise(sheet.lines) if b > a + 1)
+    line = next(skipped, None)
+    return [f"line {line} is skipped, so write ? there if it is an unknown trace"] if line else []
 
 
 def _about_singular(sheet: Sheet, is_singular: np.ndarray) -> str:
@@ -247,7 +243,7 @@ def _other_columns(
     return others
 
 
-def _read_array(path: str) -> Sheet:
+def _read_array(path: str, of_any_weight: bool) -> Sheet:
     try:
         array = np.atleast_2d(np.lib.format.open_memmap(Path(path), mode="r"))
     except ValueError as error:
@@ -260,9 +256,19 @@ def _read_array(path: str) -> Sheet:
         is_exact = (array == array.round()) & (
             abs(array) < 2.0 ** (np.finfo(array.dtype).nmant + 1)
         )
-        if not is_exact.all():
+        if not is_exact.all() and not of_any_weight:
             row, column = np.argwhere(~is_exact)[0].tolist()
             raise LineError(row + 1, f"{array[row, column]} is no exact whole number.")
-        array = array.astype(np.int64)
+        array = array.astype(np.int64) if is_exact.all() else _as_printed(array)
     cells = np.asarray(array, object if array.shape[1] <= 6 else None)
-    return Sheet([""] * array.shape[1], cells, range(1, len(array) + 1))
+    lines = range(1, len(array) + 1)
+    return Sheet([""] * array.shape[1], cells, lines, of_any_weight=of_any_weight)
+
+
+def _as_printed(array: np.ndarray) -> np.ndarray:
+    """Each float in the fewest digits that give it back. A large one keeps only those it holds."""
+    info = np.finfo(array.dtype)
+    texts = (
+        f"{a:.{info.precision}e}" if abs(a) >= 2 ** (info.nmant + 1) else str(a) for a in array.flat
+    )
+    return np.fromiter((as_cell(text, 1) for text in texts), object).reshape(array.shape)

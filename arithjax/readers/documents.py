@@ -12,10 +12,12 @@ from arithjax.readers.cells import Cell, Entries
 from arithjax.readers.columns import (
     CREMONA_LABEL,
     KNOWN,
+    LEAST_TRACES,
     NEWFORM_LABEL,
     WHOLE,
     is_number,
     is_text,
+    is_unknown,
     plain_name,
 )
 from arithjax.readers.notation import plain_notation
@@ -29,16 +31,19 @@ _ASSIGNMENT = re.compile(r"^ *(\w+) *:?= *(?:Any)?\[", re.MULTILINE)
 _NEWFORM_TRACES = re.compile(r"^[ \t]*(?:aps_data|raw_aps) *:?= *\[", re.MULTILINE)
 _WEIGHT = re.compile(r'^[ \t]*"?weight *:?= *([0-9]+)', re.MULTILINE)
 _RUNNING_ON = re.compile(r"\s*+(?:[-+0-9, ]++(?<=[, ])\n)++[-+0-9, ]*[0-9]\s*")
+_DECIMALS_RUNNING_ON = re.compile(r"\s*+(?:[-+0-9.?eENAan, ]++(?<=[, ])\n)++[-+0-9.?eENAan, ]*+\s*")
+_EMPTY_LAST_CELL = re.compile(r"[,;\t] *$", re.MULTILINE)
 _ALLCURVES = ["label", "conductor", "ainvs", "rank", "torsion_order"]
 
 
-def read_sheet(source: str, wanted: Collection[str] = (), columns: str = "") -> Sheet:
+def read_sheet(source: str, wanted: Collection[str], columns: str, of_any_weight: bool) -> Sheet:
     """``columns`` replaces any titles, so the rows then stay as they are."""
-    sheet = _as_written(source, wanted)
-    return sheet if columns or any(sheet.titles) else _without_header(sheet)
+    sheet = _as_written(source, wanted, of_any_weight)._replace(of_any_weight=of_any_weight)
+    sheet = sheet if columns or any(sheet.titles) else _without_header(sheet, source)
+    return sheet._replace(of_any_weight=of_any_weight)
 
 
-def _as_written(source: str, wanted: Collection[str]) -> Sheet:
+def _as_written(source: str, wanted: Collection[str], of_any_weight: bool) -> Sheet:
     if _JSON.match(text := cleaned(source)):
         return _of_json(text)
     if start := _Q_EXPANSION.match(text):
@@ -47,16 +52,16 @@ def _as_written(source: str, wanted: Collection[str]) -> Sheet:
             raise InputError("which must hold one q-expansion, in whole powers of q.")
         terms = [int(c) if c.denominator == 1 else str(c) for c in series.coefficients]
         return sheet_of([(line_at(text, start.end()), [terms])], ["an"])
-    text = plain_notation(source)
+    text = plain_notation(source, of_any_weight)
     if "aps" in text and (start := _NEWFORM_TRACES.search(text)):
-        return _of_newform(text, start.end())
+        return _of_newform(text, start.end(), of_any_weight)
     if "=" in text and _ASSIGNMENT.search(text):
         return _of_script(text, source)
     if (start := cells.LIST_OF_ROWS.match(text)) and not _has_a_list_a_line(text):
         return _of_list(cells.only_list(text, start.end()), source)
-    if _RUNNING_ON.fullmatch(text) and _runs_on(text):
+    if (_DECIMALS_RUNNING_ON if of_any_weight else _RUNNING_ON).fullmatch(text) and _runs_on(text):
         text = f"[{text}]"
-    sheet = table_in(cells.delimited_rows(text), source, wanted)
+    sheet = table_in(cells.delimited_rows(text), source, wanted, of_any_weight)
     if form := re.search(rf"Trace form for ({NEWFORM_LABEL.pattern})", source[:1000]):
         return sheet_of([(sheet.lines[0], [form[1], *sheet.cells.flat])], ["label", "an"])
     return sheet
@@ -143,12 +148,14 @@ def _of_record(fields: list[tuple[str, Any]], lines: list[int]) -> Sheet:
     return sheet_of(zip(lines, rows, strict=False), titles)
 
 
-def _of_newform(text: str, start: int) -> Sheet:
+def _of_newform(text: str, start: int, of_any_weight: bool) -> Sheet:
     """The LMFDB gives each a_p in a basis of the form's field, so a rational one as [a_p]."""
     entries = cells.list_at(text, start, line := line_at(text, start))[0]
     weight = _WEIGHT.search(text)
     traces = [cell[0] for _, cell in entries if isinstance(cell, list) and len(cell) == 1]
-    if (weight and weight[1] != "2") or len(traces) < len(entries):
+    if of_any_weight and len(traces) < len(entries):
+        raise LineError(line, "this newform's a_p are not rational. Give one embedding's decimals.")
+    if (weight and weight[1] != "2" and not of_any_weight) or len(traces) < len(entries):
         raise LineError(line, "this newform is no curve's, which has weight 2 and dimension 1.")
     return sheet_of([(line, [traces])], ["ap"])
 
@@ -184,7 +191,7 @@ def _json_cell(value: Any, line: int, depth: int) -> Cell:
     return "" if value is None else cells.as_cell(str(value), line)
 
 
-def _without_header(sheet: Sheet) -> Sheet:
+def _without_header(sheet: Sheet, source: str) -> Sheet:
     """ecdata's files have known columns. Rows of several shapes become a label and a curve."""
     rows = _filled(sheet)
     match sheet.cells[0].tolist():
@@ -196,7 +203,9 @@ def _without_header(sheet: Sheet) -> Sheet:
             titles, rows = ["label", "conductor", "ap"], _aplist_rows(rows)
         case row if len(sheet.lines) == 1 < len(row) and all(map(_is_a_curve, row)):
             titles, rows = [], ((sheet.lines[0], [cell]) for cell in row)
-        case _ if sheet.cells.shape[1] > 1 and _has_mixed_rows(sheet):
+        case _ if (
+            sheet.cells.shape[1] > 1 and _has_mixed_rows(sheet) and not _has_gaps(sheet, source)
+        ):
             titles, rows = [], ((line, _gathered(line, row)) for line, row in rows)
         case _:
             return sheet
@@ -219,6 +228,20 @@ def _has_mixed_rows(sheet: Sheet) -> bool:
     first, last = sheet.cells[:, 0].tolist(), sheet.cells[:, -1].tolist()
     mixed = (end for end in (first, last) if len(set(map(type, end))) > 1)
     return "" in last or any(len(set(map(is_number, end))) > 1 for end in mixed)
+
+
+def _has_gaps(sheet: Sheet, source: str) -> bool:
+    """Whether rows that seem mixed are one table of traces, some of which are unknown."""
+    if not sheet.of_any_weight:
+        return False
+    block = sheet.cells[:, int(all(map(is_text, sheet.cells[:, 0]))) :]
+    if not all(isinstance(c, int) or is_number(c) or is_unknown(c) for c in block.flat):
+        return False
+    # Narrow rows of several lengths may be curves, or have spaces between their thousands.
+    is_even = "" not in block[:, -1].tolist() or bool(_EMPTY_LAST_CELL.search(source))
+    has_index = block.shape == sheet.cells.shape and all(isinstance(c, int) for c in block[:, 0])
+    is_down = has_index and block[:, 0].tolist() == sorted(set(block[:, 0])) and len(block) > 5
+    return block.shape[1] >= LEAST_TRACES or (is_down and (is_even or block.shape[1] == 2))
 
 
 def _gathered(line: int, row: list[Cell]) -> list[Cell]:

@@ -12,14 +12,21 @@ from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.primes import first_primes
 from arithjax.readers import columns
 from arithjax.readers.cells import Cell
-from arithjax.readers.columns import CREMONA_LABEL, is_label, is_number, is_text, plain_name
+from arithjax.readers.columns import (
+    CREMONA_LABEL,
+    LEAST_TRACES,
+    is_label,
+    is_number,
+    is_text,
+    plain_name,
+)
 from arithjax.readers.equations import is_equation
 from arithjax.readers.reading import SAMPLED_ROWS, Reading, are_primes, flag_for, listed
+from arithjax.readers.sequences import by_values, prime_places
 from arithjax.readers.sheets import Sheet
-from arithjax.readers.values import numbers_in
 
-LEAST_TRACES = 6  # Without a name, fewer numbers than this are no traces.
 _TRACE_LETTERS = ("", "a", "ap", "p")
+_MOST_EMPTY = 6  # A level with more of the first primes than these is above 500,000.
 _TORSION_PAIRS = ([2, 2], [2, 4], [2, 6], [2, 8])
 
 
@@ -28,7 +35,7 @@ def readings(sheet: Sheet, wanted: Collection[str] = ()) -> list[Reading]:
 
     A ``wanted`` column is never taken for a trace.
     """
-    targets = set(map(plain_name, wanted))
+    targets = {*map(plain_name, wanted), *(columns.FORM_INVARIANTS if sheet.of_any_weight else ())}
     names = [plain_name(title) for title in sheet.titles]
     found = (
         _named_curves(sheet, names)
@@ -55,7 +62,7 @@ def _named_curves(sheet: Sheet, names: list[str]) -> list[Reading]:
         if meaning := columns.MODELS.get(",".join(f"{letters}{n}" for n in numbers)):
             return [Reading(meaning, positions)]
     if whole := [i for i, name in enumerate(names) if columns.WHOLE.get(name) == "ainvs"]:
-        is_spread = is_number(sheet.cells[0].tolist()[whole[0]])
+        is_spread = is_number(sheet.first_row()[whole[0]])
         return [Reading("ainvs", whole if is_spread else whole[:1])]
     # With c, d or e beside them, a and b may be those of a longer equation.
     if sorted(name for name in names if name in ("a", "b", "c", "d", "e")) == ["a", "b"]:
@@ -68,13 +75,15 @@ def _model_order(family: tuple[str, list[int], list[int]]) -> bool:
 
 
 def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]:
-    first = sheet.cells[0].tolist()
+    first = sheet.first_row()
     titles = ["" if name in targets else t for name, t in zip(names, sheet.titles, strict=True)]
     families = sorted(columns.families(titles), key=lambda family: -len(family[1]))
     for letters, numbers, positions in families:
         is_of_primes = numbers == first_primes(len(numbers)).tolist()
+        if sheet.of_any_weight and len(set(numbers)) == len(numbers) > 2:
+            is_of_primes = set(numbers) <= prime_places(len(numbers)).keys()
         if is_of_primes and (letters in _TRACE_LETTERS or len(numbers) >= LEAST_TRACES):
-            return [Reading("ap", positions)]
+            return [Reading("ap", positions, primes=tuple(numbers))]
         if letters in _TRACE_LETTERS and len(numbers) > 1 and not _count_up(numbers):
             raise InputError(
                 f"whose columns {listed([titles[i] for i in positions])} are not a1, a2, a3, a4, "
@@ -94,7 +103,7 @@ def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Rea
             if is_down and index is None and "n" in names and meaning == "an":
                 index = names.index("n")
             reading = Reading(meaning, positions, is_down, index if is_down else None)
-            return _by_values(sheet, reading) if meaning == "traces" else [reading]
+            return by_values(sheet, reading) if meaning == "traces" else [reading]
     # Each column is a curve if the rows are primes, or if it has a curve's label for a title.
     others = {*columns.KNOWN, *columns.INDICES, *targets}
     spare = [i for i, name in enumerate(names) if name not in others and is_number(first[i])]
@@ -104,13 +113,13 @@ def _named_traces(sheet: Sheet, names: list[str], targets: set[str]) -> list[Rea
         spare = [i for i in spare if i != index]
         is_lone = len(names) == 1 and not names[0].isdigit()
         if spare and (has_index or is_lone or all(is_label(sheet.titles[i]) for i in spare)):
-            return _by_values(sheet, Reading("ap", spare, True, index))
+            return by_values(sheet, Reading("ap", spare, True, index))
     return []
 
 
 def _unnamed(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]:
     """A column that is plainly of curves, or else numbers that have no name, or only a count."""
-    first = sheet.cells[0].tolist()
+    first = sheet.first_row()
     taken = targets | columns.INVARIANTS
     free = [i for i, name in enumerate(names) if name not in taken]
     labels = [i for i in free if is_label(first[i])]
@@ -124,7 +133,7 @@ def _unnamed(sheet: Sheet, names: list[str], targets: set[str]) -> list[Reading]
         )
     if wholes:
         is_long = isinstance(cell := first[wholes[0]], list) and len(cell) >= LEAST_TRACES
-        return _by_values(sheet, Reading("ap", wholes)) if is_long else [Reading("ainvs", wholes)]
+        return by_values(sheet, Reading("ap", wholes)) if is_long else [Reading("ainvs", wholes)]
 
     by_label = [Reading("ainvs", labels[:1])] if labels else []
     titles = ["" if name in taken else t for name, t in zip(names, sheet.titles, strict=True)]
@@ -175,12 +184,17 @@ def _is_whole(cell: Cell, is_alone: bool, has_label: bool) -> bool:
 
 def _numbers(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> list[Reading]:
     """Bare numbers, whose first column may be an index, and whose first row may be a header."""
-    first, count, rest = sheet.cells[0].tolist(), len(sheet.lines), positions[1:]
+    first, count, rest = sheet.first_row(), len(sheet.lines), positions[1:]
     if by_label or (is_text(first[0]) and not sheet.titles[0] and not sheet.is_bracketed):
         return _after_labels(sheet, positions, by_label)
     has_no_header = not any(sheet.titles) and not sheet.is_bracketed
+    margin = next((i for i in positions if any(c != "" for c in sheet.cells[:, i])), 0)
+    if has_no_header and positions[0] == 0 < margin:  # Or else the first traces are unknown.
+        starts = range(max(0, margin - _MOST_EMPTY), margin)
+        unknown = [Reading("ap", positions[start:]) for start in starts]
+        return _numbers(sheet, positions[margin:], []) + unknown
     if not rest:
-        found = _by_values(sheet, Reading("ap", positions, True)) if count >= LEAST_TRACES else []
+        found = by_values(sheet, Reading("ap", positions, True)) if count >= LEAST_TRACES else []
         if found == [Reading("ap", positions, True)] and has_no_header and first[positions[0]] == 0:
             found.append(found[0]._replace(has_header=True))
         return found or [Reading("ainvs", positions)]
@@ -193,10 +207,14 @@ def _numbers(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> lis
         if count < LEAST_TRACES:
             return across if sheet.is_bracketed else down + across
         # In a family such as y² = x³ + px, the other column is constant.
-        return down + (across if (sheet.cells[:, rest] == sheet.cells[0, rest]).all() else [])
+        # Such a family may also take a class of primes, and so skip half of them or more.
+        top = sheet.cells[:SAMPLED_ROWS, positions[0]].tolist()
+        is_sparse = sheet.of_any_weight and top[-1] > first_primes(3 * len(top) // 2)[-1]
+        is_constant = (sheet.cells[:, rest] == sheet.cells[0, rest]).all()
+        return down + (across if is_constant or is_sparse else [])
     if count < 2 or not _counts(sheet, positions[0]):
         return across + _unusual(sheet, positions)
-    down = _by_values(sheet, Reading("ap", rest, True, positions[0]))
+    down = by_values(sheet, Reading("ap", rest, True, positions[0]))
     if count >= LEAST_TRACES and [reading.meaning for reading in down] == ["an"]:
         return down
     if sheet.is_bracketed and len(positions) in (2, 5):
@@ -213,7 +231,7 @@ def _unusual(sheet: Sheet, positions: list[int]) -> list[Reading]:
     if sheet.is_bracketed or not all(isinstance(cell, int) for row in rows for cell in row):
         return []
     if len(rows) >= 10 and abs(np.array(rows, object)).max(0).min() > 4:
-        return _by_values(sheet, Reading("ap", positions, True))
+        return by_values(sheet, Reading("ap", positions, True))
     are_models = 5 < len(positions) <= 8 and len(rows) > 1 and all(map(_is_reduced, rows))
     return (
         [Reading("a1,a2,a3,a4,a6", positions[:5])] if are_models and not any(sheet.titles) else []
@@ -223,7 +241,7 @@ def _unusual(sheet: Sheet, positions: list[int]) -> list[Reading]:
 def _across(sheet: Sheet, positions: list[int]) -> list[Reading]:
     """Five or two numbers are a curve, unless several rows look more like five traces."""
     if len(positions) >= LEAST_TRACES:
-        return _by_values(sheet, Reading("ap", positions))
+        return by_values(sheet, Reading("ap", positions))
     rows = sheet.cells[:SAMPLED_ROWS, positions].tolist()
     are_odd = len(positions) == 5 and 2 * sum(map(_is_reduced, rows)) < len(rows)
     may_be_traces = are_odd and len(rows) >= 3 and not sheet.is_bracketed
@@ -253,25 +271,6 @@ def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -
     traces = frobenius_traces([known[label]], min(len(numbers), SAMPLED_ROWS))[0].tolist()
     agreeing = sum(a == b for a, b in zip(traces, numbers, strict=False))
     return across if 2 * agreeing > len(traces) else across + by_label
-
-
-def _by_values(sheet: Sheet, reading: Reading) -> list[Reading]:
-    """As a_n if the first curve's numbers are multiplicative, and else as a_p."""
-    as_traces, as_coefficients = (reading._replace(meaning=name) for name in ("ap", "an"))
-    if reading.index_at is not None and are_primes(sheet, reading.index_at):
-        return [as_traces]
-    texts = (cell for cell in sheet.cells[0] if isinstance(cell, str))
-    if reading.meaning == "traces" and any(map(columns.NEWFORM_LABEL.fullmatch, texts)):
-        return [as_coefficients]  # That is the LMFDB's word for the a_n of a newform.
-    cells = sheet.cells[:, reading.values[0]] if reading.is_down else sheet.cells[0, reading.values]
-    try:
-        terms = numbers_in(cells[None], sheet.lines[:1])[0]
-    except InputError:  # It is named when the cells are read.
-        return [as_traces]
-    if not hecke.look_like_coefficients(terms):
-        return [as_traces]
-    is_sure = hecke.from_first_term(terms[None]).size >= hecke.TERMS_TO_BE_SURE
-    return [as_coefficients] if is_sure else [as_traces, as_coefficients]
 
 
 def fit_five_traces(models: np.ndarray) -> bool:

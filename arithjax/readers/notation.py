@@ -53,14 +53,26 @@ _RULES = [
 ]
 
 
-def plain_notation(text: str) -> str:
+_ENTRY = r"(?:-?[0-9.]++(?:[eE][-+]?[0-9]++)?+|\?|None|Null|[nN]a[nN]|NA)"
+# Traces that are decimal or unknown.
+_RULES_OF_ANY_WEIGHT = [
+    ('""', r'^""$', "?"),  # pandas writes an empty cell so, where it is a whole row.
+    (" E", r"(\.[0-9]*+) E(?=-?[0-9])", r"\1E"),  # GP's 1.5 E-7.
+    ("np.", r"np\.(?:float[0-9]+\(([^()]{1,40})\)|(nan))", r"\1\2"),
+    ("{", rf"\{{((?:\s*[0-9]++: *{_ENTRY},?)++\s*)\}}", _pairs),
+    ("(", rf"(?<![\w)])\(((?:\s*{_ENTRY},?)++\s*)\)", _bracketed),
+    ("{", rf"\{{((?:\s*{_ENTRY},?)++\s*)\}}", _bracketed),
+]
+
+
+def plain_notation(text: str, of_any_weight: bool = False) -> str:
     """Without comments, and with every kind of list in square brackets.
 
     >>> plain_notation("ellinit([0, 1]) // Mordell\\n[*(1, 2)*]")
     '[0, 1]\\n[[1, 2]]'
     """
     text = cleaned(text if text.isascii() else _THOUSANDS.sub(".", text))
-    for mark, pattern, replacement in _RULES:
+    for mark, pattern, replacement in [*_RULES, *_RULES_OF_ANY_WEIGHT] if of_any_weight else _RULES:
         if mark in text:
             text = re.sub(pattern, replacement, text, flags=re.MULTILINE)  # type: ignore[call-overload]
     return text

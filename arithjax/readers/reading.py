@@ -1,6 +1,8 @@
 """One way to read a sheet, and the words and the flag that say it."""
 
+import collections
 import itertools
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ class Reading(NamedTuple):
         is_down: whether each curve's traces run down the page.
         index_at: the column that then gives each row's p or n, if there is one.
         has_header: whether the sheet's first row is a header after all.
+        primes: the prime of each column, if the header gives them.
     """
 
     meaning: str
@@ -27,6 +30,7 @@ class Reading(NamedTuple):
     is_down: bool = False
     index_at: int | None = None
     has_header: bool = False
+    primes: tuple[int, ...] = ()
 
     @property
     def holds_curves(self) -> bool:
@@ -36,7 +40,9 @@ class Reading(NamedTuple):
 def are_primes(sheet: Sheet, position: int) -> bool:
     """Whether the column starts with small primes in order. A gap is named when it is read."""
     top = sheet.cells[:SAMPLED_ROWS, position].tolist()
-    if not all(isinstance(n, int) and 1 < n < 1000 for n in top) or top[0] > 5:
+    # A table without the bad primes starts at 13 or below, for every level under 30,030.
+    start, end = (13, 10_000) if sheet.of_any_weight and len(top) > 5 else (5, 1000)
+    if not all(isinstance(n, int) and 1 < n < end for n in top) or top[0] > start:
         return False
     return all(factorise(n) == {n: 1} for n in top) and top == sorted(set(top))
 
@@ -59,6 +65,9 @@ def flag_for(sheet: Sheet, reading: Reading) -> str:
     if reading.index_at is not None:
         names[reading.index_at] = "p" if are_primes(sheet, reading.index_at) else "n"
     short = [name for name, _ in itertools.groupby(names)]
+    if sheet.of_any_weight and "other" in names and len(reading.values) > len(names) / 2 > 4:
+        spare = set(reading.values[1:])  # Only one name may stand for several columns.
+        short = [n.replace("other", "data") for i, n in enumerate(names) if i not in spare]
     is_clear = sum(name in ("ainvs", "ap", "an", "other") for name in short) == 1
     if reading.meaning == "ainvs" and is_label(first[reading.values[0]]):
         short[short.index("ainvs")], is_clear = "label", "other" in short
@@ -73,6 +82,17 @@ def contents(values: np.ndarray, reading: Reading) -> str:
         return f"{count} curve{plural}"
     converted = ", converted from a_n," if reading.meaning == "an" else ""
     return f"{count} row{plural} of {values.shape[1]:,} traces a_p{converted}"
+
+
+def imperfections(traces: np.ndarray) -> list[str]:
+    """How many traces are unknown, and how many are decimals."""
+    types = collections.Counter(map(type, traces.flat) if traces.dtype == object else ())
+    kinds = ((type(None), "is unknown", "are unknown"), (Decimal, "is a decimal", "are decimals"))
+    return [
+        f"{types[kind]:,} {f'traces {several}' if types[kind] > 1 else f'trace {one}'}"
+        for kind, one, several in kinds
+        if types[kind]
+    ]
 
 
 def title_at(sheet: Sheet, column: int) -> str:

@@ -4,7 +4,7 @@ import array
 import itertools
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,12 @@ from arithjax.readers.cells import Cell, delimited_rows
 from arithjax.readers.columns import (
     CREMONA_LABEL,
     KNOWN,
+    LEAST_TRACES,
+    WHOLE,
     is_label,
     is_number,
     is_text,
+    is_unknown,
     plain_name,
     title_of,
 )
@@ -40,6 +43,7 @@ class Sheet(NamedTuple):
         notes: what was left aside, for the line that says how the file was read.
         is_bracketed: whether each row was a list of its own.
         is_down: whether ``--columns`` says that each curve's traces run down the page.
+        of_any_weight: whether traces may be of any size, decimal or unknown.
     """
 
     titles: list[str]
@@ -48,6 +52,20 @@ class Sheet(NamedTuple):
     notes: tuple[str, ...] = ()
     is_bracketed: bool = False
     is_down: bool = False
+    of_any_weight: bool = False
+
+    def first_row(self) -> list[Any]:
+        """It shows what each column holds. So where a trace may be unknown, 1 stands for it."""
+        first = self.cells[0].tolist()
+        if not self.of_any_weight or not any(map(is_unknown, first)):
+            return first
+        top = self.cells[:_MOST_TITLES]
+        has_numbers = any(map(is_number, top.flat))
+        for i in [i for i, cell in enumerate(first) if is_unknown(cell)]:
+            may_be_traces = has_numbers and plain_name(self.titles[i]) in ("", *WHOLE)
+            known = (cell for cell in top[:, i] if not is_unknown(cell))
+            first[i] = 1 if is_number(next(known, 1 if may_be_traces else "")) else first[i]
+        return first
 
     def part(self, rows: slice) -> Sheet:
         return self._replace(cells=self.cells[rows], lines=self.lines[rows])
@@ -81,13 +99,19 @@ def sheet_of(rows: Rows, titles: Sequence[str] = (), least_width: int = 0) -> Sh
     return Sheet(kept, table.reshape(-1, width), lines)
 
 
-def table_in(rows: Rows, source: str, wanted: Collection[str]) -> Sheet:
+def table_in(rows: Rows, source: str, wanted: Collection[str], of_any_weight: bool) -> Sheet:
     """The rows below any title and header. ``source`` is the text with its comments."""
     rows = iter(rows)
     top = list(itertools.islice(rows, _MOST_TITLES))
-    start = _first_data([cells for _, cells in top], wanted)
+    shapes = [_as_if_known(cells) if of_any_weight else cells for _, cells in top]
+    start = _first_data(shapes, wanted)
     above, top = top[:start], top[start:]
     first = top[0][1] if top else []
+    if of_any_weight and above and any(map(is_number, first[-1:])):
+        # Its last cells may be empty. Then the rows below are wider, or the header lists primes.
+        widths = set(map(len, shapes[start:]))
+        if len(above[-1][1]) in widths or _is_numbering(above[-1][1]):
+            first = first + [""] * (len(above[-1][1]) - len(first))
     if any(is_equation(str(cell)) for cell in first):
         _require_no_equation(above)
     line, header = above.pop() if above and _heads(above[-1][1], first, wanted) else (0, [])
@@ -102,7 +126,14 @@ def table_in(rows: Rows, source: str, wanted: Collection[str]) -> Sheet:
         data = sorted([*data, *hashed]) if hashed else data
     sheet = sheet_of(_under(header, data), (), len(header))
     titles = [title_of(cell) for cell in header] or noted_titles(source, sheet)
-    return _without_empty_columns(sheet._replace(titles=titles, notes=tuple(notes)))
+    sheet = sheet._replace(titles=titles, notes=tuple(notes))
+    filled = [cell for cell in _as_if_known(first) if cell != ""]
+    may_lack_a2 = len(filled) >= LEAST_TRACES and all(map(is_number, filled)) and not any(titles)
+    return sheet if of_any_weight and may_lack_a2 else _without_empty_columns(sheet)
+
+
+def _as_if_known(cells: list[Cell]) -> list[Cell]:
+    return [1 if cell and is_unknown(cell) and len(cells) > 1 else cell for cell in cells]
 
 
 def _require_no_equation(titles: Rows) -> None:

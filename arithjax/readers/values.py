@@ -12,13 +12,14 @@ from arithjax.curves.cremona import MAX_CONDUCTOR, models_by_label
 from arithjax.curves.weierstrass import integral_model
 from arithjax.errors import InputError
 from arithjax.rationals import MAX_DIGITS, as_rational
-from arithjax.readers.cells import Cell, as_cell, as_text
+from arithjax.readers.cells import Cell, Rounded, as_cell, as_text
 from arithjax.readers.columns import CREMONA_LABEL, LMFDB_LABEL, is_text
 from arithjax.readers.equations import coefficients_of
 from arithjax.readers.text import LineError
 
 _FRACTION = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}/(?!0+$)[0-9]{{1,{MAX_DIGITS}}}")
 _NUMBERS = re.compile(r"[-+0-9/]+(?:[\s,;]+[-+0-9/]+){4,}")
+_WHOLE = {int, Rounded}
 _PLACES = {"a2,a4,a6": [1, 3, 4], "a4,a6": [3, 4], "c4,c6": [3, 4]}
 _TOO_LARGE = 10 ** (MAX_DIGITS + 200)  # Python prints no integer of over 4,300 digits.
 
@@ -36,7 +37,10 @@ def models_in(
         models[:, _PLACES.get(meaning) or _places(block.shape[1], lines[0])] = block
         form = "c4={3} c6={4}" if meaning == "c4,c6" else "[{},{},{},{},{}]"
         names = list(map(form.format, *models.T, strict=True))
-    rows = [] if _are_whole(models) else np.flatnonzero((_types(models) != int).any(1)).tolist()  # noqa: E721
+    types = set(map(type, models.flat))
+    if Rounded in types:
+        models = np.frompyfunc(lambda a: int(a) if isinstance(a, int) else a, 1, 1)(models)
+    rows = [] if types <= _WHOLE else np.flatnonzero(~_are_whole(models).all(1)).tolist()
     for row in rows:
         models[row] = [_rational(cell, lines[row]) for cell in models[row]]
     if meaning == "c4,c6":
@@ -64,7 +68,7 @@ def _each_curve(cells: list[Cell], lines: Sequence[int], names: list[str]) -> It
     labels = (c.lower() for c in cells if isinstance(c, str) and CREMONA_LABEL.fullmatch(c))
     known = models_by_label(labels)
     for line, given in zip(lines, cells, strict=True):
-        cell = given if isinstance(given, list) else _listed(given, line)
+        cell = given if isinstance(given, list) else as_list(given, line)
         if isinstance(cell, list):
             model = cell if len(cell) == 5 else [0] * _places(len(cell), line).start + cell
             names.append("[{},{},{},{},{}]".format(*model))
@@ -94,12 +98,12 @@ def _why_no_label(text: str) -> str:
             "Check the label, or give the coefficients."
         )
     return (
-        f"{_shown(text)} is not a Cremona label such as 11a1, a list [a1,a2,a3,a4,a6], an equation "
+        f"{shown(text)} is not a Cremona label such as 11a1, a list [a1,a2,a3,a4,a6], an equation "
         "or a row of traces."
     )
 
 
-def _listed(cell: Cell, line: int) -> Cell:
+def as_list(cell: Cell, line: int) -> Cell:
     """A list that lacks its brackets, in a cell of its own."""
     is_list = isinstance(cell, str) and _NUMBERS.fullmatch(cell)
     return as_cell(f"[{cell}]", line) if is_list else cell
@@ -112,12 +116,12 @@ def numbers_in(block: np.ndarray, lines: Sequence[int], are_lists: bool = True) 
     if (
         are_lists
         and block.shape[1] == 1
-        and isinstance(first := _listed(block[0, 0], lines[0]), list)
+        and isinstance(first := as_list(block[0, 0], lines[0]), list)
     ):
-        rows = [_listed(cell, line) for cell, line in zip(block[:, 0], lines, strict=True)]
+        rows = [as_list(cell, line) for cell, line in zip(block[:, 0], lines, strict=True)]
         for line, row in zip(lines, rows, strict=True):
             if not isinstance(row, list) or len(row) != len(first) or not row:
-                found = f"{len(row)} numbers" if isinstance(row, list) else _shown(row)
+                found = f"{len(row)} numbers" if isinstance(row, list) else shown(row)
                 raise LineError(
                     line,
                     f"this row has {found}, but line {lines[0]} has {len(first)} traces. Give "
@@ -125,13 +129,13 @@ def numbers_in(block: np.ndarray, lines: Sequence[int], are_lists: bool = True) 
                 )
         flat = itertools.chain.from_iterable(rows)  # type: ignore[arg-type]
         block = np.fromiter(flat, object, len(rows) * len(first)).reshape(len(rows), -1)
-    if not _are_whole(block):
-        row, column = np.argwhere(_types(block) != int)[0].tolist()  # noqa: E721
+    if not set(map(type, block.flat)) <= _WHOLE:
+        row, column = np.argwhere(~_are_whole(block))[0].tolist()
         cell = block[row, column]
         is_lost = isinstance(cell, str) and not is_text(cell) and not re.search("[0-9]", cell)
         raise LineError(
             lines[row],
-            f"{_shown(cell)} stands where a whole number belongs. "
+            f"{shown(cell)} stands where a whole number belongs. "
             + (
                 "Every prime needs its trace, which at a bad prime is 1, −1 or 0."
                 if is_lost
@@ -141,11 +145,8 @@ def numbers_in(block: np.ndarray, lines: Sequence[int], are_lists: bool = True) 
     return block
 
 
-_types = np.frompyfunc(type, 1, 1)
-
-
-def _are_whole(block: np.ndarray) -> bool:
-    return set(map(type, block.flat)) == {int}
+def _are_whole(block: np.ndarray) -> np.ndarray:
+    return np.frompyfunc(lambda cell: type(cell) in _WHOLE, 1, 1)(block).astype(bool)
 
 
 def _rational(cell: Cell | Fraction, line: int) -> int | Fraction:
@@ -155,12 +156,12 @@ def _rational(cell: Cell | Fraction, line: int) -> int | Fraction:
         return as_rational(cell)
     raise LineError(
         line,
-        f"{_shown(cell)} stands where a whole number or a fraction such as 1/4 belongs. Write it "
+        f"{shown(cell)} stands where a whole number or a fraction such as 1/4 belongs. Write it "
         f"in full, in at most {MAX_DIGITS:,} digits with no separators.",
     )
 
 
-def _shown(cell: Cell) -> str:
+def shown(cell: Cell) -> str:
     text = as_text(cell)
     marks = [name for mark, name in (("\n", "line break"), ("\t", "tab")) if mark in text]
     if marks:

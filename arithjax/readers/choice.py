@@ -1,0 +1,123 @@
+"""The choice among the readings that a sheet allows."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from arithjax.errors import InputError
+from arithjax.lfunctions.converse.identify import identify_traces
+from arithjax.readers import columns, growth
+from arithjax.readers.reading import Reading, flag_for, place_of, title_at
+from arithjax.readers.sheets import Sheet
+
+_ROWS_TO_CHOOSE = 200
+# These decide every conductor in Cremona's tables, in about two seconds.
+_ROWS_TO_IDENTIFY, _PRIMES_TO_IDENTIFY = 3, 500
+_MEANINGS = {"ap": "traces a_p", "an": "coefficients a_n"}
+_DEGREE_FOUR = 2  # Such traces reach twice a newform's bound, and the converse test names them.
+
+_Read = list[tuple[Reading, np.ndarray]]
+
+
+def chosen(
+    sheet: Sheet, candidates: list[Reading], read: Callable[[Sheet, Reading], np.ndarray]
+) -> Reading:
+    """The one that gives curves or traces, or else the one whose traces are seen to be modular."""
+    if len(candidates) == 1:
+        return candidates[0]
+    possible = []
+    for reading in candidates:
+        sample = sheet if reading.is_down else sheet.part(slice(_ROWS_TO_CHOOSE))
+        try:
+            possible.append((reading, read(sample, reading)))
+        except InputError:
+            continue
+    if sheet.of_any_weight and len(possible) > 1:
+        possible = _growing_as_traces(possible) or possible
+    if len(possible) > 1:
+        possible = _modular(possible, sheet.of_any_weight) or possible
+    if len(possible) > 1:
+        ways = (
+            f"{flag_for(sheet, reading)} for {_MEANINGS.get(reading.meaning, 'curves')} in "
+            f"{place_of(sheet, reading)}"
+            for reading, _ in possible
+        )
+        raise InputError(f"which can be read in more than one way. Give {', or '.join(ways)}.")
+    return possible[0][0] if possible else candidates[0]
+
+
+def _growing_as_traces(possible: _Read) -> _Read:
+    """A row may have one trace beyond its bound, unless the same layout can be read with none."""
+    has_curves = any(reading.holds_curves for reading, _ in possible)
+    outliers = [_outliers(reading, values, has_curves) for reading, values in possible]
+    pairs = list(zip(possible, outliers, strict=True))
+    clean = {(r.meaning, r.is_down) for (r, _), count in pairs if count == 0}
+    return [
+        (r, values)
+        for (r, values), count in pairs
+        if count == 0 or (count == 1 and (r.meaning, r.is_down) not in clean)
+    ]
+
+
+def _outliers(reading: Reading, values: np.ndarray, has_curves: bool) -> int:
+    """0 for none, 1 for at most one in a row, and 2 for numbers that are no traces."""
+    if reading.holds_curves or values.dtype != object:
+        return 0
+    # Some weight fits any few numbers that grow, as do a model and an invariant or two after it.
+    is_model = has_curves and not reading.is_down and values.shape[1] <= 8
+    if is_model or growth.strange_rows(values, 1, reading.is_down).any():
+        return 2
+    return int((growth.excess(values) > 1).any())
+
+
+def _modular(possible: _Read, of_any_weight: bool) -> _Read:
+    """A near match counts only where no reading is modular as it stands."""
+    verdicts = [set() if r.holds_curves else _verdicts(values) for r, values in possible]
+    pairs = list(zip(possible, verdicts, strict=True))
+    exact = [pair for pair, found in pairs if found == {"modular"}]
+    near = [pair for pair, found in pairs if found and found <= {"modular", "near_match"}]
+    return exact or (near if of_any_weight else [])
+
+
+def _verdicts(traces: np.ndarray) -> set[str]:
+    try:
+        found = identify_traces(traces[:_ROWS_TO_IDENTIFY, :_PRIMES_TO_IDENTIFY], labels=False)
+    except InputError:
+        return set()
+    return {result.verdict for result in found}
+
+
+def doubts(sheet: Sheet, reading: Reading, traces: np.ndarray) -> list[str]:
+    """Notes on traces that no header calls so. Numbers that are unlike traces are refused."""
+    if traces.dtype != object or reading.meaning != "ap" or _are_named(sheet, reading):
+        return []
+    insist = f"If all are traces, give {flag_for(sheet, reading)}."
+    is_spread = not reading.is_down and len(reading.values) > 1
+    if is_spread and (strange := growth.strange_columns(traces)):
+        at, half = strange[0], len(reading.values) / 2
+        start = max((i + 1 for i in strange if i < half), default=0)
+        end = min((i for i in strange if i >= half), default=None)
+        rest = reading._replace(values=reading.values[start:end])
+        remedy = f"Name each column, as in {flag_for(sheet, rest)}. " if rest.values else ""
+        raise InputError(
+            f"whose column {reading.values[at] + 1} is unlike the traces of any weight, and may be "
+            f"an invariant such as the level. {remedy}{insist}"
+        )
+    rows = growth.strange_rows(traces, _DEGREE_FOUR, reading.is_down)
+    if rows.any() if reading.is_down else rows.mean() > 1 / 2:
+        place = f"on line {sheet.lines[int(rows.argmax())]}"
+        if reading.is_down:
+            place = f"in {title_at(sheet, reading.values[rows.argmax() % len(reading.values)])}"
+        raise InputError(
+            f"whose numbers {place} do not grow with p as the traces of any weight do. If other "
+            f"columns stand among the traces, name each with --columns. {insist}"
+        )
+    if is_spread and (growth.excess(traces)[:, 0] > 1).any():
+        rest = reading._replace(values=reading.values[1:])
+        return [f"a_2 is beyond its bound, and if that column is no trace, {flag_for(sheet, rest)}"]
+    return []
+
+
+def _are_named(sheet: Sheet, reading: Reading) -> bool:
+    name = columns.plain_name(sheet.titles[reading.values[0]])
+    return name in columns.WHOLE or bool(reading.primes)
