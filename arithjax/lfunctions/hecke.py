@@ -3,6 +3,7 @@
 import functools
 import math
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -91,7 +92,7 @@ def broken_product(a: np.ndarray) -> tuple[int, int] | None:
     return next(((m, n) for m, n, holds in _products(a.tolist()) if not holds), None)
 
 
-def _products(a: list[int | Decimal | None]) -> list[tuple[int, int, bool]]:
+def _products(a: list[Any]) -> list[tuple[int, int, bool]]:
     """Whether a_mn = a_m·a_n, within the digits given, wherever all three are known."""
     found = []
     for m, n in _coprime_factors(len(a)):
