@@ -77,6 +77,9 @@ def evidence_of_coefficients(terms: np.ndarray) -> float:
         sizes = [size for size in sizes if size not in (0, 1)]
         if len(sizes) < max(_LEAST_RELATIONS, _LEAST_SHARE * (len(sizes) + failures)):
             return 0
+    # Where a_2 is unknown so are a_6, a_10, …, and a table of a_p has no cause for such a pattern.
+    lost = [a[m * n - 1] for m, n in _coprime_factors(len(a)) if None in (a[m - 1], a[n - 1])]
+    sizes += [1] * len(lost) if not failures and set(lost) == {None} else []
     units = (
         int(size / (_error(size) or 1)) if isinstance(size, Decimal) else size for size in sizes
     )

@@ -1,5 +1,6 @@
 """The choice among the readings that a sheet allows."""
 
+import contextlib
 from collections.abc import Callable
 
 import numpy as np
@@ -17,12 +18,29 @@ _MEANINGS = {"ap": "traces a_p", "an": "coefficients a_n"}
 _DEGREE_FOUR = 2  # Such traces reach twice a newform's bound, and the converse test names them.
 
 _Read = list[tuple[Reading, np.ndarray]]
+_Reader = Callable[[Sheet, Reading], np.ndarray]
 
 
-def chosen(
-    sheet: Sheet, candidates: list[Reading], read: Callable[[Sheet, Reading], np.ndarray]
-) -> Reading:
+def chosen(sheet: Sheet, candidates: list[Reading], read: _Reader) -> Reading:
     """The one that gives curves or traces, or else the one whose traces are seen to be modular."""
+    reading = _the_only(sheet, candidates, read)
+    if sheet.of_any_weight and _is_bare_row(sheet, reading):
+        with contextlib.suppress(InputError):  # It is named when the whole sheet is read.
+            return _after_invariants(sheet.part(slice(_ROWS_TO_IDENTIFY + 1)), reading, read)
+    return reading
+
+
+def _after_invariants(sheet: Sheet, reading: Reading, read: _Reader) -> Reading:
+    """A first number beyond the bound is a wrong trace, unless the traces after it are modular."""
+    if (growth.excess(read(sheet, reading))[:, : growth.EDGE] > 1).any():
+        for start in range(1, min(growth.EDGE, len(reading.values) - columns.LEAST_TRACES) + 1):
+            rest = reading._replace(values=reading.values[start:])
+            if _verdicts(read(sheet, rest)) == {"modular"}:
+                return rest
+    return reading
+
+
+def _the_only(sheet: Sheet, candidates: list[Reading], read: _Reader) -> Reading:
     if len(candidates) == 1:
         return candidates[0]
     possible = []
@@ -47,25 +65,33 @@ def chosen(
 
 
 def _growing_as_traces(possible: _Read) -> _Read:
-    """A row may have one trace beyond its bound, unless the same layout can be read with none."""
+    """A row may have one trace beyond its bound, unless a curve's, or fewer columns, have none."""
     has_curves = any(reading.holds_curves for reading, _ in possible)
     outliers = [_outliers(reading, values, has_curves) for reading, values in possible]
     pairs = list(zip(possible, outliers, strict=True))
-    clean = {(r.meaning, r.is_down) for (r, _), count in pairs if count == 0}
+    clean = [pair for pair, count in pairs if count == 0]
+
+    def is_bettered(reading: Reading) -> bool:
+        return any(
+            (other.meaning, other.is_down) == (reading.meaning, reading.is_down)
+            and (values.dtype != object or len(other.values) < len(reading.values))
+            for other, values in clean
+        )
+
     return [
-        (r, values)
-        for (r, values), count in pairs
-        if count == 0 or (count == 1 and (r.meaning, r.is_down) not in clean)
+        pair for pair, count in pairs if count == 0 or (count == 1 and not is_bettered(pair[0]))
     ]
 
 
 def _outliers(reading: Reading, values: np.ndarray, has_curves: bool) -> int:
     """0 for none, 1 for at most one in a row, and 2 for numbers that are no traces."""
-    if reading.holds_curves or values.dtype != object:
+    if reading.meaning != "ap" or values.dtype != object:
         return 0
     # Some weight fits any few numbers that grow, as do a model and an invariant or two after it.
     is_model = has_curves and not reading.is_down and values.shape[1] <= 8
     if is_model or growth.strange_rows(values, 1, reading.is_down).any():
+        return 2
+    if not reading.is_down and growth.strange_columns(values):
         return 2
     return int((growth.excess(values) > 1).any())
 
@@ -87,12 +113,12 @@ def _verdicts(traces: np.ndarray) -> set[str]:
     return {result.verdict for result in found}
 
 
-def doubts(sheet: Sheet, reading: Reading, traces: np.ndarray) -> list[str]:
+def doubts(sheet: Sheet, reading: Reading, traces: np.ndarray, lines: list[int]) -> list[str]:
     """Notes on traces that no header calls so. Numbers that are unlike traces are refused."""
     if traces.dtype != object or reading.meaning != "ap" or _are_named(sheet, reading):
         return []
     insist = f"If all are traces, give {flag_for(sheet, reading)}."
-    is_spread = not reading.is_down and len(reading.values) > 1
+    is_spread = _is_bare_row(sheet, reading)
     if is_spread and (strange := growth.strange_columns(traces)):
         at, half = strange[0], len(reading.values) / 2
         start = max((i + 1 for i in strange if i < half), default=0)
@@ -105,7 +131,7 @@ def doubts(sheet: Sheet, reading: Reading, traces: np.ndarray) -> list[str]:
         )
     rows = growth.strange_rows(traces, _DEGREE_FOUR, reading.is_down)
     if rows.any() if reading.is_down else rows.mean() > 1 / 2:
-        place = f"on line {sheet.lines[int(rows.argmax())]}"
+        place = f"on line {lines[int(rows.argmax())]}"
         if reading.is_down:
             place = f"in {title_at(sheet, reading.values[rows.argmax() % len(reading.values)])}"
         raise InputError(
@@ -114,8 +140,13 @@ def doubts(sheet: Sheet, reading: Reading, traces: np.ndarray) -> list[str]:
         )
     if is_spread and (growth.excess(traces)[:, 0] > 1).any():
         rest = reading._replace(values=reading.values[1:])
-        return [f"a_2 is beyond its bound, and if that column is no trace, {flag_for(sheet, rest)}"]
+        return [f"a_2 is beyond its bound, and if it is no trace, give {flag_for(sheet, rest)}"]
     return []
+
+
+def _is_bare_row(sheet: Sheet, reading: Reading) -> bool:
+    is_across = reading.meaning == "ap" and not reading.is_down and len(reading.values) > 1
+    return is_across and not _are_named(sheet, reading)
 
 
 def _are_named(sheet: Sheet, reading: Reading) -> bool:

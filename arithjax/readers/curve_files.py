@@ -135,12 +135,13 @@ def parse_curves(
 def _interpreted(sheet: Sheet, wanted: Collection[str], columns: str) -> CurveFile:
     sheet = renamed(sheet, columns) if columns else sheet
     reading = chosen(sheet, readings(sheet, wanted), lambda part, way: _read(part, way, ()).values)
-    return _read(sheet, reading, wanted)
+    found = _read(sheet, reading, wanted)
+    notes = [] if found.holds_curves else doubts(sheet, reading, found.values, found.lines)
+    return found._replace(reading="; ".join([found.reading, *notes]) + ".")
 
 
 def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
     sheet = sheet.below_header() if reading.has_header else sheet
-    as_given = sheet, reading
     words, notes = [f"from {place_of(sheet, reading)}"], list(sheet.notes)
     if (label := _label_column(sheet, reading)) is not None:
         words.append(f"labelled by {title_at(sheet, label)}")
@@ -169,12 +170,12 @@ def _read(sheet: Sheet, reading: Reading, wanted: Collection[str]) -> CurveFile:
         )
     values = values[~is_singular] if reading.holds_curves else traces_in(sheet, reading, labels)
     if not reading.holds_curves:
-        notes += [*imperfections(values), *doubts(*as_given, values)]
+        notes += imperfections(values)
     others = _other_columns(sheet, reading, label, wanted)
     used = {sheet.titles[i] for i in (*reading.values[:1], label) if i is not None}
     if kept := [title for title in others if title not in used]:
         words.append(f"keeping {listed(kept)} as data")
-    summary = "; ".join([f"{contents(values, reading)} {', '.join(words)}", *notes]) + "."
+    summary = "; ".join([f"{contents(values, reading)} {', '.join(words)}", *notes])
     return CurveFile(
         labels, values, reading.holds_curves, list(sheet.lines), others, singular, summary
     )

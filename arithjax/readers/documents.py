@@ -59,7 +59,9 @@ def _as_written(source: str, wanted: Collection[str], of_any_weight: bool) -> Sh
         return _of_script(text, source)
     if (start := cells.LIST_OF_ROWS.match(text)) and not _has_a_list_a_line(text):
         return _of_list(cells.only_list(text, start.end()), source)
-    if (_DECIMALS_RUNNING_ON if of_any_weight else _RUNNING_ON).fullmatch(text) and _runs_on(text):
+    if (_DECIMALS_RUNNING_ON if of_any_weight else _RUNNING_ON).fullmatch(text) and _runs_on(
+        text, of_any_weight
+    ):
         text = f"[{text}]"
     sheet = table_in(cells.delimited_rows(text), source, wanted, of_any_weight)
     if form := re.search(rf"Trace form for ({NEWFORM_LABEL.pattern})", source[:1000]):
@@ -72,9 +74,11 @@ def _has_a_list_a_line(text: str) -> bool:
     return bool(rest) and first.count("[") == first.count("]")
 
 
-def _runs_on(text: str) -> bool:
+def _runs_on(text: str, of_any_weight: bool) -> bool:
     """Whether the lines are one list without brackets: they end in commas and differ in length."""
     lines = text.strip().split("\n")
+    if of_any_weight and len({line.count(",") for line in lines}) == 1:
+        return False  # They are a table's rows, and end in empty cells.
     is_open = all(line.rstrip().endswith(",") for line in lines[:-1])
     return is_open and len({line.strip(", ").count(",") for line in lines}) > 1
 

@@ -15,9 +15,10 @@ from arithjax.readers.reading import SAMPLED_ROWS
 _SAMPLED_PRIMES = 1000
 # Nine in ten of the later traces set the weight, so a few wrong ones do not. A weight too low by
 # one would need those to lie within 1/√p of the bound, and only half of a CM form's are 0.
-_SHARE_INSIDE = 0.9
+_SHARE_INSIDE, _LEAST_LATER = 0.9, 6
 _SIGNS_TO_BE_SURE = 16  # So many traces are all positive once in 65,536 times.
-_EDGE = 3  # An invariant stands among so many first or last columns.
+_RISES_TO_BE_SURE = 9  # They are in order once in 9! times.
+EDGE = 3  # An invariant stands among so many first or last columns.
 
 
 def excess(traces: np.ndarray) -> np.ndarray:
@@ -33,7 +34,8 @@ def excess(traces: np.ndarray) -> np.ndarray:
     ratios = np.zeros(sizes.shape)
     for row, size in zip(ratios, sizes, strict=True):
         if (known := np.flatnonzero(~np.isnan(size))).size:
-            later = (size / half_logs)[known[len(known) // 2 :]]
+            start = min(len(known) // 2, max(len(known) - _LEAST_LATER, 2))
+            later = (size / half_logs)[known[start:]]
             power = math.ceil(max(np.quantile(later, _SHARE_INSIDE, method="higher"), 1) - 1e-9)
             row[known] = np.exp(np.minimum(size - power * half_logs, 100)[known] - 1e-9)
     return ratios
@@ -47,7 +49,7 @@ def strange_columns(traces: np.ndarray) -> list[int]:
     is_higher = (_log_sizes(top[:, :10]) > math.log(2 * math.sqrt(29))).any(1).mean() > 1 / 2
     return [
         i
-        for i in sorted({*range(width)[:_EDGE], *range(width)[-_EDGE:]})
+        for i in sorted({*range(width)[:EDGE], *range(width)[-EDGE:]})
         if beyond[i] > max(1, len(top) / 2)
         or _is_count(top[:, i], top)
         or (is_higher and len(top) >= _SIGNS_TO_BE_SURE and set(top[:, i]) <= {-1, 1})
@@ -65,10 +67,13 @@ def strange_rows(traces: np.ndarray, slack: float, are_columns: bool) -> np.ndar
 
 
 def _is_count(numbers: np.ndarray, table: np.ndarray) -> bool:
-    """Whether they vary and are never negative, in a table whose other numbers may be."""
+    """Whether they rise, or vary and are never negative, in a table whose other numbers may be."""
     given = [a for a in numbers if a is not None]
     is_positive = sum(a > 0 for a in given) >= _SIGNS_TO_BE_SURE and min(given) >= 0
-    return is_positive and len(set(given)) > 1 and any(a and a < 0 for a in table.flat)
+    is_rising = len(given) >= _RISES_TO_BE_SURE and given == sorted(set(given))
+    return (is_rising or (is_positive and len(set(given)) > 1)) and any(
+        a and a < 0 for a in table.flat
+    )
 
 
 def _log_sizes(traces: np.ndarray) -> np.ndarray:

@@ -178,7 +178,7 @@ def _is_whole(cell: Cell, is_alone: bool, has_label: bool) -> bool:
     if not isinstance(cell, list):
         return isinstance(cell, str) and is_equation(cell)
     if len(cell) >= 5:
-        return 2 * sum(map(is_number, cell)) > len(cell)
+        return 2 * sum(is_number(a) or columns.is_unknown(a) for a in cell) > len(cell)
     return is_alone and not (has_label and (len(cell) < 2 or cell in _TORSION_PAIRS))
 
 
@@ -219,7 +219,9 @@ def _numbers(sheet: Sheet, positions: list[int], by_label: list[Reading]) -> lis
         return down
     if sheet.is_bracketed and len(positions) in (2, 5):
         return across
-    indexed = _numbers(sheet, rest, []) if len(rest) in (2, 5) or len(rest) >= LEAST_TRACES else []
+    is_table = sheet.of_any_weight and count >= LEAST_TRACES and are_primes(sheet, rest[0])
+    may_be_indexed = len(rest) in (2, 5) or len(rest) >= LEAST_TRACES or (is_table and rest[1:])
+    indexed = _numbers(sheet, rest, []) if may_be_indexed else []
     if count < LEAST_TRACES:
         return indexed + across + _unusual(sheet, positions)
     return across + down if len(positions) in (2, 5) else indexed + across + down

@@ -103,15 +103,18 @@ def table_in(rows: Rows, source: str, wanted: Collection[str], of_any_weight: bo
     """The rows below any title and header. ``source`` is the text with its comments."""
     rows = iter(rows)
     top = list(itertools.islice(rows, _MOST_TITLES))
-    shapes = [_as_if_known(cells) if of_any_weight else cells for _, cells in top]
+    shapes = [cells for _, cells in top]
+    shapes = (
+        list(map(_as_if_known, shapes, [[], *shapes], strict=False)) if of_any_weight else shapes
+    )
     start = _first_data(shapes, wanted)
     above, top = top[:start], top[start:]
     first = top[0][1] if top else []
-    if of_any_weight and above and any(map(is_number, first[-1:])):
+    if of_any_weight and above and first:
         # Its last cells may be empty. Then the rows below are wider, or the header lists primes.
-        widths = set(map(len, shapes[start:]))
+        widths = {len(cells) for _, cells in top}
         if len(above[-1][1]) in widths or _is_numbering(above[-1][1]):
-            first = first + [""] * (len(above[-1][1]) - len(first))
+            first = shapes[start]
     if any(is_equation(str(cell)) for cell in first):
         _require_no_equation(above)
     line, header = above.pop() if above and _heads(above[-1][1], first, wanted) else (0, [])
@@ -127,13 +130,18 @@ def table_in(rows: Rows, source: str, wanted: Collection[str], of_any_weight: bo
     sheet = sheet_of(_under(header, data), (), len(header))
     titles = [title_of(cell) for cell in header] or noted_titles(source, sheet)
     sheet = sheet._replace(titles=titles, notes=tuple(notes))
-    filled = [cell for cell in _as_if_known(first) if cell != ""]
+    filled = [cell for row in shapes[start : start + 1] for cell in row if cell != ""]
     may_lack_a2 = len(filled) >= LEAST_TRACES and all(map(is_number, filled)) and not any(titles)
     return sheet if of_any_weight and may_lack_a2 else _without_empty_columns(sheet)
 
 
-def _as_if_known(cells: list[Cell]) -> list[Cell]:
-    return [1 if cell and is_unknown(cell) and len(cells) > 1 else cell for cell in cells]
+def _as_if_known(cells: list[Cell], above: list[Cell]) -> list[Cell]:
+    """With -1 for each unknown trace, and for the empty cells that end a row below a header."""
+    known = [-1 if cell and is_unknown(cell) and len(cells) > 1 else cell for cell in cells]
+    is_below_header = _is_numbering(above) or any(plain_name(c) in KNOWN for c in above[:9])
+    return known + [-1] * (
+        len(above) - len(cells) if is_below_header and is_number(known[-1]) else 0
+    )
 
 
 def _require_no_equation(titles: Rows) -> None:
@@ -215,6 +223,8 @@ def _is_numbering(cells: list[Cell]) -> bool:
     """Whether the row's numbers are those of its columns, or the primes. 1,2,3,4,5 is a curve."""
     numbers = [cell for cell in cells if isinstance(cell, int)]
     count = len(numbers)
+    if any(isinstance(cell, str) and "." in cell and is_number(cell) for cell in cells):
+        return False
     if cells[:1] == [""] and numbers in ([0], [0, 1]):
         return True
     return count > 2 and (
