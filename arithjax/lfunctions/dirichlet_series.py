@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import operator
 from typing import Any
 
 import jax
@@ -30,11 +31,14 @@ def dirichlet_coefficients(
     There a_{pʳ} = a_pʳ, and elsewhere a_{pʳ} = a_p·a_{pʳ⁻¹} − χ(p)·pᵏ⁻¹·a_{pʳ⁻²}.
     """
     determinants = kind.determinants(len(traces)).astype(np.float32)
-    a_p = traces.astype(jnp.float32)
-    norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, determinants[:, None]), a_p.shape)
-    factors = factor_rows(np.arange(1, num_terms(len(traces)) + 1), *split_terms(len(traces)))
+    norms = jnp.broadcast_to(jnp.where(is_bad, 0.0, determinants[:, None]), traces.shape)
+    return from_euler_factors(traces.astype(jnp.float32), norms)
+
+
+def from_euler_factors(a_p: Any, norms: Any) -> Any:
+    """a_n as (terms, forms), from the arguments of ``prime_power_table``."""
     table = prime_power_table(a_p, norms)
-    return functools.reduce(jnp.multiply, (table[column] for column in factors))
+    return functools.reduce(operator.mul, (table[column] for column in _factors(len(a_p))))
 
 
 def prime_power_table(a_p: Any, norms: Any) -> Any:
@@ -106,6 +110,11 @@ def smoothed_sums(
 
     subsets = np.array(list(itertools.product((False, True), repeat=num_doubtful)), bool)
     return jax.lax.map(sums, subsets).transpose(2, 0, 1)
+
+
+@functools.lru_cache(maxsize=4)
+def _factors(num_primes: int) -> np.ndarray:
+    return factor_rows(np.arange(1, num_terms(num_primes) + 1), *split_terms(num_primes))
 
 
 @functools.cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from arithjax.curves.congruences import least_discriminant
 from arithjax.encoders.batches import in_calls_of
-from arithjax.lfunctions.converse.identify import identify_traces
+from arithjax.lfunctions.converse.identify import scan_as_curves
 from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
 from arithjax.runs.settings import Settings
@@ -41,7 +41,7 @@ def converse_theorem(train: Examples, rows: np.ndarray) -> np.ndarray:
     """A curve is whatever satisfies a functional equation. Nothing is fitted, or looked up."""
     is_inside = (abs(rows) <= ELLIPTIC.bounds(rows.shape[1])).all(1)
     logits = np.full(len(rows), -1.0)
-    results = identify_traces(rows[is_inside], labels=False)
+    results = scan_as_curves(rows[is_inside])
     logits[is_inside] = [1 if result.verdict == "modular" else -1 for result in results]
     return logits
 

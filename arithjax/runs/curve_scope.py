@@ -10,8 +10,9 @@ import numpy as np
 from arithjax.curves.invariants import invariant
 from arithjax.data.splits import Splits
 from arithjax.encoders.batches import in_calls_of
-from arithjax.lfunctions.converse.identify import identify_curves, identify_traces, primes_needed
-from arithjax.lfunctions.converse.scan import MIN_CONDUCTOR
+from arithjax.lfunctions.converse.grid import MIN_CONDUCTOR
+from arithjax.lfunctions.converse.identify import identify_curves, scan_as_curves
+from arithjax.lfunctions.converse.search import primes_needed
 from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
 from arithjax.readers.columns import plain_name
@@ -138,7 +139,7 @@ def _doubts_of_traces(
         more = f", or {needed:,} traces a row" if needed else ""
         logger.warning("To have the conductors checked, give the curves' equations%s.", more)
         return np.zeros(len(traces), bool)
-    found = identify_traces(traces[:, :needed], scope.top, labels=False)
+    found = scan_as_curves(traces[:, :needed], scope.top)
     doubts = ~scope.holds([row.conductor if row.verdict == "modular" else None for row in found])
     _explain(doubts, "their traces fit the functional equation of none of the model's conductors")
     return doubts | _has_other_rank(answers, found) if _lists_ranks(settings, answers) else doubts

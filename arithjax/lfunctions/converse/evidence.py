@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arithjax.lfunctions.characters import primitive_characters
-from arithjax.lfunctions.converse.grid import STEP, Grid, interpolate
+from arithjax.lfunctions.converse.grid import STEP, Grid, decay_in, interpolate, log_scales
+from arithjax.lfunctions.kind import Kind
+from arithjax.primes import factorise, kronecker_symbols
 
 _STRIDE = 4  # Grid steps between tested points. A choice: fewer test more points, more slowly.
 _NUM_CHARACTERS = 38  # All primitive ones up to modulus 13, the trivial one first.
@@ -39,23 +41,27 @@ class Evidence(NamedTuple):
 
 
 def examine(
-    grid: Grid, coefficients: np.ndarray, h: np.ndarray, conductors: np.ndarray, signs: np.ndarray
+    grid: Grid,
+    kind: Kind,
+    coefficients: np.ndarray,
+    h: np.ndarray,
+    conductors: np.ndarray,
+    signs: np.ndarray,
 ) -> Evidence:
     """``coefficients`` is (candidates, terms), and ``h`` is (candidates, points)."""
     centres, offsets = grid.centre(conductors), np.arange(0, len(grid.ys), _STRIDE)
-    left, right = _both_sides(h, centres, offsets)
-    residuals, tolerances = (
-        abs(left - signs[:, None] * right),
-        grid.tolerance(centres[:, None] - offsets),
-    )
-    holds = (residuals <= tolerances).all(1)
+    right = interpolate(h, np.arange(len(h)), centres, offsets)[0]
+    residuals, tolerances = residuals_of(grid, h, conductors, signs)
+    holds = (abs(residuals) <= tolerances).all(1)
     twists: list[list[str]] = [[] for _ in conductors]
+    least_decay = decay_in(grid.weight, _DECAY_TO_TWIST)
     for label, values, gauss_sum in _characters():
         modulus = len(values)
         decays = coefficients.shape[1] * grid.y(centres) / modulus
-        rows = np.flatnonzero((np.gcd(conductors, modulus) == 1) & (decays >= _DECAY_TO_TWIST))
+        rows = np.flatnonzero((np.gcd(conductors, modulus) == 1) & (decays >= least_decay))
         if len(rows):
             root_numbers = signs[rows] * values[conductors[rows] % modulus] * gauss_sum**2 / modulus
+            root_numbers *= _character_at(modulus, kind)
             holds[rows] &= _twist_holds(
                 grid, coefficients[rows], values, conductors[rows], root_numbers
             )
@@ -63,13 +69,26 @@ def examine(
                 twists[row].append(label)
     return Evidence(
         holds,
-        residuals.max(1, where=tolerances < _WELL_KNOWN, initial=0),
-        _reaches(
-            grid.y(centres[:, None] - offsets), grid.y(centres[:, None] + offsets), tolerances
-        ),
+        abs(residuals).max(1, where=tolerances < _WELL_KNOWN, initial=0),
+        _reaches(grid, centres[:, None] - offsets, centres[:, None] + offsets, tolerances),
         twists,
         *_ranks(right, grid.tolerance(centres[:, None] + offsets), signs, STEP * offsets),
     )
+
+
+def residuals_of(
+    grid: Grid, h: np.ndarray, conductors: np.ndarray, signs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """h(c − s) − ε·h(c + s) as (candidates, offsets), and its tolerance."""
+    centres, offsets = grid.centre(conductors), np.arange(0, len(grid.ys), _STRIDE)
+    left, right = _both_sides(h, centres, offsets)
+    return left - signs[:, None] * right, grid.tolerance(centres[:, None] - offsets)
+
+
+def _character_at(n: int, kind: Kind) -> int:
+    factors = factorise(n)
+    symbols = kronecker_symbols(kind.character, np.array(list(factors)))
+    return int(np.prod(symbols ** list(factors.values())))
 
 
 def _both_sides(h: np.ndarray, centres: np.ndarray, offsets: np.ndarray) -> list[np.ndarray]:
@@ -93,17 +112,19 @@ def _twist_holds(
     return (residuals <= grid.tolerance(centres[:, None] - offsets)).all(1)
 
 
-def _reaches(near: np.ndarray, far: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
-    """An error at p moves the residual by y·exp(−p·y), less the same at the far point."""
-    reaches = np.log(near / (_REACH_MARGIN * np.minimum(tolerances, 1))) / near
-    is_one_sided = reaches * (far - near) >= np.log(2 * far / near)
+def _reaches(grid: Grid, left: np.ndarray, right: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
+    """An error of 1 at p moves h by y^(k/2)/Γ(k/2)·exp(−p·y), on the near side and on the far."""
+    near, far = grid.y(left), grid.y(right)
+    near_scales, far_scales = log_scales(grid.weight, near), log_scales(grid.weight, far)
+    reaches = (near_scales - np.log(_REACH_MARGIN * tolerances.clip(max=1))) / near
+    is_one_sided = reaches * (far - near) >= math.log(2) + far_scales - near_scales
     return reaches.max(1, where=is_one_sided, initial=0)
 
 
 def _ranks(
     right: np.ndarray, tolerances: np.ndarray, signs: np.ndarray, distances: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The first non-zero Taylor coefficient of L at 1, which is ∫ h(c + s)·sʳ/r! ds."""
+    """The first non-zero Taylor coefficient of L at k/2, which is ∫ h(c + s)·sʳ/r! ds."""
     orders = np.arange(_MAX_RANK + 1)
     widths = np.where(distances == 0, 1, 2) * distances[1]  # The trapezoid rule, on both sides.
     moments = widths[:, None] * distances[:, None] ** orders / [math.factorial(r) for r in orders]

@@ -1,7 +1,6 @@
-"""A verdict on each row of traces, and afterwards the Cremona class that agrees with it."""
+"""A verdict on each row of traces, and afterwards the curve that agrees with it."""
 
-import bisect
-import functools
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -10,39 +9,39 @@ from arithjax.curves.invariants import conductors_and_root_numbers
 from arithjax.curves.pari_values import are_pari_curves
 from arithjax.curves.traces import traces_in_batches
 from arithjax.curves.weierstrass import as_models
-from arithjax.errors import check_count
-from arithjax.lfunctions.converse.grid import decidable_conductor
-from arithjax.lfunctions.converse.matches import Match, find_matches, matches_at
-from arithjax.lfunctions.converse.scan import MIN_CONDUCTOR
-from arithjax.lfunctions.converse.verdicts import (
-    MAX_LISTED,
-    TraceIdentification,
-    modular,
-    with_labels,
-)
-from arithjax.lfunctions.kind import checked_traces
+from arithjax.errors import InputError, check_count
+from arithjax.lfunctions.converse.cases import as_rows
+from arithjax.lfunctions.converse.grid import MIN_CONDUCTOR, decidable_conductor
+from arithjax.lfunctions.converse.hypotheses import Rows
+from arithjax.lfunctions.converse.matches import matches_at
+from arithjax.lfunctions.converse.search import MAX_CONDUCTOR, search
+from arithjax.lfunctions.converse.verdicts import TraceIdentification, modular, with_labels
+from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.newforms import MAX_WEIGHT
 
-MAX_CONDUCTOR = 10**8  # A choice that limits time and memory.
-# A match at this many times the smallest matching conductor, or more, is ignored. The value is a
-# choice: raising it makes more rows undecided, and lowering it trusts the smallest match more.
-_RIVAL_RATIO = 4
-MAX_PRIMES = 5000  # MAX_CONDUCTOR needs 4,633. Later traces meet only the tables.
 # Where the conductor is known there is no search, and memory, of 1 GB here, sets the limit.
 MAX_KNOWN_CONDUCTOR = 10**10
 _PRIME_COUNTS = (125, 250, 500, 1000, 2000, 4700, 9000, 18_000, 37_500)  # The last decides 10¹⁰.
 _SECONDS_TO_FACTOR = 1  # A conductor within the limit has small primes, which take far less.
 
-_decidable = functools.cache(decidable_conductor)
-
 
 def identify_traces(
-    traces: Any, max_conductor: int | None = None, *, labels: bool = True
+    traces: Any,
+    max_conductor: int | None = None,
+    *,
+    weight: int | None = None,
+    labels: bool = True,
+    equations: bool = True,
 ) -> list[TraceIdentification]:
     """Test each row of a_p (rows, primes) against the functional equation of every conductor.
 
-    The default bound is the largest conductor that the traces can decide. The tables are opened
-    only for ``label``, after the verdict, and not at all with ``labels=False``. PARI's curves go
-    to ``identify_curves``.
+    Args:
+        traces: whole numbers, or decimals that may be divided by p^((k − 1)/2). None and NaN are
+            unknown. PARI's curves go to ``identify_curves``.
+        max_conductor: by default, the largest that the traces can decide.
+        weight: by default, any from 1 to 24.
+        labels: whether to open the tables, which happens only after the verdict.
+        equations: whether to search for the ``ainvs`` of a curve that the tables did not give.
 
     >>> from arithjax import frobenius_traces
     >>> traces = frobenius_traces([[0, 0, 1, -1, 0]], 25)
@@ -50,19 +49,29 @@ def identify_traces(
     >>> found.verdict, found.conductor, found.root_number, found.analytic_rank, found.label
     ('modular', 37, -1, 1, '37a')
     """
+    weight = None if weight is None else check_count("weight", weight, 1, MAX_WEIGHT)
     if are_pari_curves(traces):
+        require_weight_of_curves(weight)
         return identify_curves(traces, max_conductor, labels=labels)
-    given = checked_traces(traces)
-    traces = given[:, :MAX_PRIMES].astype(np.int16)
     if max_conductor is not None:
-        max_conductor = check_count("max_conductor", max_conductor, MIN_CONDUCTOR, MAX_CONDUCTOR)
-    bound = min(reach_of(traces.shape[1]), max_conductor or MAX_CONDUCTOR)
-    matches, bounds = find_matches(traces, bound)
-    results = [
-        _verdict(found, scanned, max_conductor or MIN_CONDUCTOR, traces.shape[1])
-        for found, scanned in zip(matches, bounds.tolist(), strict=True)
-    ]
-    return with_labels(results, given) if labels else results
+        max_conductor = check_count("max_conductor", max_conductor, 1, MAX_CONDUCTOR)
+    results, of_curves = search(*as_rows(traces), weight, max_conductor)
+    if of_curves:
+        found, rows = [results[row] for row in of_curves], np.array(list(of_curves.values()))
+        found = with_labels(found, rows) if labels else found
+        for row, result in zip(of_curves, found, strict=True):
+            results[row] = result
+    return results
+
+
+def scan_as_curves(traces: Any, max_conductor: int | None = None) -> list[TraceIdentification]:
+    """The verdicts alone, in weight 2, with no tables and no search for equations."""
+    return identify_traces(traces, max_conductor, weight=2, labels=False, equations=False)
+
+
+def require_weight_of_curves(weight: int | None) -> None:
+    if weight not in (None, 2):
+        raise InputError(f"These are curves, which have weight 2. Leave out the weight {weight}.")
 
 
 def identify_curves(
@@ -88,17 +97,19 @@ def identify_curves(
     for count in np.unique(counts[counts > 0]).tolist():
         rows = np.flatnonzero(counts == count)
         for part, traces in traces_in_batches(models[rows], count):
-            matches = matches_at(traces, conductors[rows[part]].astype(int), signs[rows[part]])
-            found = [modular(match, match.conductor) for match in matches.values()]
+            matches = matches_at(
+                Rows(traces), conductors[rows[part]].astype(int), signs[rows[part]]
+            )
+            found = [modular(match, ELLIPTIC, match.conductor) for match in matches.values()]
             found = with_labels(found, traces[list(matches)]) if labels else found
             for row, result in zip(rows[part][list(matches)], found, strict=True):
-                results[row] = result
+                results[row] = dataclasses.replace(result, ainvs=models[row].tolist())
     return results
 
 
 def _primes_for(conductor: int) -> int:
     """One of a few counts that decides the conductor, since each count has its own grid."""
-    return next(count for count in _PRIME_COUNTS if _decidable(count) >= conductor)
+    return next(count for count in _PRIME_COUNTS if decidable_conductor(count) >= conductor)
 
 
 def _untested(conductor: int, sign: int, limit: int) -> TraceIdentification:
@@ -109,46 +120,3 @@ def _untested(conductor: int, sign: int, limit: int) -> TraceIdentification:
         reason = "The conductor is unknown, since the discriminant was not factored in a second"
     note = f"{reason}. Every elliptic curve over Q is modular, and `arithjax rank` takes any."
     return TraceIdentification("undecided", conductor or None, sign or None, note=note)
-
-
-def reach_of(num_primes: int) -> int:
-    """The largest conductor that ``identify_traces`` finds from so many traces."""
-    return min(_decidable(min(num_primes, MAX_PRIMES)), MAX_CONDUCTOR)
-
-
-def primes_needed(conductor: int) -> int:
-    """The fewest traces that decide every conductor up to this one."""
-    return bisect.bisect_left(range(MAX_PRIMES), conductor, lo=1, key=decidable_conductor)
-
-
-def _verdict(matches: list[Match], bound: int, wanted: int, num_primes: int) -> TraceIdentification:
-    # A form of small conductor, with another Euler factor, can mimic a far larger one locally.
-    smallest = min((match.conductor for match in matches), default=0)
-    matches = [match for match in matches if match.conductor < _RIVAL_RATIO * smallest]
-    if len(matches) == 1:
-        return modular(matches[0], bound)
-    if matches:
-        conductors = ", ".join(
-            str(n) for n in sorted({match.conductor for match in matches})[:MAX_LISTED]
-        )
-        note = f"The conductors {conductors} all fit. Give more primes."
-        return TraceIdentification("undecided", max_conductor=bound, note=note)
-    verdict: Any = "no_match_within_bound" if bound >= wanted else "undecided"
-    return TraceIdentification(
-        verdict, max_conductor=bound, note=_advice(bound, wanted, num_primes)
-    )
-
-
-@functools.lru_cache(maxsize=16)
-def _advice(bound: int, wanted: int, num_primes: int) -> str:
-    excluded = ""
-    if bound >= MIN_CONDUCTOR:
-        excluded = f"No curve of conductor up to {bound:,} has these traces. "
-    if bound >= wanted:
-        return excluded + (
-            "One of larger conductor may. A form of another weight gets this verdict too, and "
-            "so do traces with one that is wrong or left out, as at a bad prime."
-        )
-    if (needed := primes_needed(wanted)) > num_primes:
-        return excluded + f"To decide up to conductor {wanted:,}, give {needed:,} primes."
-    return excluded + "Beyond that, too many small primes could be bad. Give fewer primes."

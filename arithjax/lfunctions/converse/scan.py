@@ -7,16 +7,14 @@ from the slope of h, with a margin.
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 
 from arithjax.lfunctions.converse.grid import Grid, interpolate
-from arithjax.lfunctions.dirichlet_series import dirichlet_coefficients
+from arithjax.lfunctions.dirichlet_series import from_euler_factors
 
-MIN_CONDUCTOR = 11  # No elliptic curve over Q has a smaller one.
 # The distances s, in grid steps, at which h(c − s) and h(c + s) are compared. A true centre passes
 # at any. These are a choice, and each costs time and removes false centres: on Sato–Tate noise with
 # 100 primes, 1 case in 57 passes the coarse test at the first, 1 in 210 at the first three, and 1
@@ -50,39 +48,45 @@ class Candidates(NamedTuple):
 
 def half_steps(grid: Grid, bound: int) -> range:
     """Twice the positions of the coarse pass's centres."""
-    first, last = 2 * grid.centre(np.array([bound, MIN_CONDUCTOR]))
+    first, last = 2 * grid.centre(np.array([bound, grid.min_conductor]))
     return range(int(first), int(last) + 2)
 
 
+def coarse_pass(a_p: Any, norms: Any, bands: list[Any], errors: Any, centres: range) -> tuple:
+    """For each hypothesis a_n and h, and which (group, centre, sign, member) stay possible.
+
+    This is NumPy's version, with one group. The first two arguments have a row a hypothesis.
+    """
+    coefficients, h, is_possible = _scan(a_p, norms, bands, errors, centres)
+    return coefficients.T, h.T.copy(), is_possible[None]
+
+
 @functools.partial(jax.jit, static_argnames="centres")
-def coarse_pass(
-    traces: jax.Array, is_bad: jax.Array, bands: list[jax.Array], errors: jax.Array, centres: range
+def compiled_coarse_pass(
+    a_p: jax.Array, norms: jax.Array, bands: list[jax.Array], errors: jax.Array, centres: range
 ) -> tuple[jax.Array, ...]:
-    """For each hypothesis a_n and h, and which (group, centre, sign, member) stay possible."""
-    size = math.gcd(len(traces), _GROUP)
-    groups = tuple(x.reshape(-1, size, x.shape[1]) for x in (traces, is_bad))
+    size = math.gcd(len(a_p), _GROUP)
+    groups = tuple(x.reshape(-1, size, x.shape[1]) for x in (a_p, norms))
     *series, is_possible = jax.lax.map(lambda x: _scan(x[0], x[1], bands, errors, centres), groups)
-    return *(x.mT.reshape(len(traces), -1) for x in series), is_possible
+    return *(x.mT.reshape(len(a_p), -1) for x in series), is_possible
 
 
-def _scan(
-    traces: jax.Array, is_bad: jax.Array, bands: list[jax.Array], errors: jax.Array, centres: range
-) -> tuple[jax.Array, jax.Array, jax.Array]:
-    is_bad = jnp.pad(is_bad, ((0, 0), (0, traces.shape[1] - is_bad.shape[1])))
-    coefficients = dirichlet_coefficients(traces.T, is_bad.T)  # Exact, since they are below 2²⁴.
-    h = jnp.concatenate([band @ coefficients[: band.shape[1]].astype(band.dtype) for band in bands])
-    changes = jnp.pad(abs(jnp.diff(h, axis=0)), ((2, 2), (0, 0)))
-    slopes = functools.reduce(jnp.maximum, (changes[i : i + len(h)] for i in range(4)))
+def _scan(a_p: Any, norms: Any, bands: list[Any], errors: Any, centres: range) -> tuple:
+    xp = a_p.__array_namespace__()
+    coefficients = from_euler_factors(a_p.T, norms.T)
+    h = xp.concatenate([band @ coefficients[: band.shape[1]].astype(band.dtype) for band in bands])
+    changes = xp.pad(abs(xp.diff(h, axis=0)), ((2, 2), (0, 0)))
+    slopes = functools.reduce(xp.maximum, (changes[i : i + len(h)] for i in range(4)))
     doubled, signs = np.array(centres), _SIGNS[None, :, None].astype(h.dtype)
 
-    def is_possible(offset: int) -> jax.Array:
-        left = doubled // 2 - offset
+    def is_possible(offset: int) -> Any:
+        left = np.maximum(doubled // 2 - offset, -1)
         right = np.minimum(doubled - left, len(h) - 1)
         # Each centre covers a quarter step either way, so one whole slope has a margin of 2.
-        slack = jnp.where(left < 0, jnp.inf, 2 * errors[left])[:, None] + slopes[right]
+        slack = xp.where(left < 0, xp.inf, 2 * errors[left])[:, None] + slopes[right]
         return abs(h[left][:, None] - signs * h[right][:, None]) <= slack[:, None]
 
-    return coefficients, h, functools.reduce(jnp.logical_and, map(is_possible, _OFFSETS.tolist()))
+    return coefficients, h, functools.reduce(xp.logical_and, map(is_possible, _OFFSETS.tolist()))
 
 
 def candidate_ranges(
@@ -91,7 +95,7 @@ def candidate_ranges(
     groups, cells, signs, members = np.unravel_index(np.flatnonzero(is_possible), is_possible.shape)
     hypotheses = groups * is_possible.shape[-1] + members
     edges = np.ceil(grid.conductor(np.arange(centres.start, centres.stop + 1) / 2 - 0.25))
-    low = np.maximum(edges[cells + 1].astype(int), MIN_CONDUCTOR)
+    low = np.maximum(edges[cells + 1].astype(int), grid.min_conductor)
     high = np.minimum(edges[cells].astype(int) - 1, bounds[hypotheses])
     unit = divisors[hypotheses]
     return Candidates(hypotheses, _SIGNS[signs], -(-low // unit), high // unit)
