@@ -46,7 +46,7 @@ class Findings:
     def add_converse(self, traces: np.ndarray) -> None:
         """The analytic rank from traces alone, where they suffice to find the conductor."""
         from arithjax.lfunctions.converse.identify import scan_as_curves
-        from arithjax.lfunctions.converse.search import reach_of
+        from arithjax.lfunctions.converse.reach import reach_of
 
         self.methods[:] = "analytic"
         rows = self.open_rows(self.conductors <= reach_of(traces.shape[1]))

@@ -12,7 +12,7 @@ from arithjax.data.splits import Splits
 from arithjax.encoders.batches import in_calls_of
 from arithjax.lfunctions.converse.grid import MIN_CONDUCTOR
 from arithjax.lfunctions.converse.identify import identify_curves, scan_as_curves
-from arithjax.lfunctions.converse.search import primes_needed
+from arithjax.lfunctions.converse.reach import primes_needed
 from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
 from arithjax.readers.columns import plain_name

@@ -13,7 +13,7 @@ from arithjax import (
     identify_traces,
     sato_tate_traces,
 )
-from arithjax.lfunctions.converse import identify, search, verdicts
+from arithjax.lfunctions.converse import identify, reach, search, verdicts
 
 
 def summary(found):
@@ -97,7 +97,7 @@ def test_a_real_prefix_before_noise_is_rejected(classes, length):
 def test_too_few_primes_leave_it_undecided_and_say_how_many_decide():
     model = [[0, 0, 1, -7, 6]]
     (found,) = identify_traces(frobenius_traces(model, 20), 10_000)
-    needed = search.primes_needed(10_000)
+    needed = reach.primes_needed(10_000)
     assert found.verdict == "undecided" and f"give {needed} primes" in found.note
     assert identify_traces(frobenius_traces(model, needed), 10_000)[0].label == "5077a"
 

@@ -14,7 +14,8 @@ from arithjax.lfunctions.converse.cases import as_rows
 from arithjax.lfunctions.converse.grid import MIN_CONDUCTOR, decidable_conductor
 from arithjax.lfunctions.converse.hypotheses import Rows
 from arithjax.lfunctions.converse.matches import matches_at
-from arithjax.lfunctions.converse.search import MAX_CONDUCTOR, search
+from arithjax.lfunctions.converse.reach import MAX_CONDUCTOR
+from arithjax.lfunctions.converse.search import search
 from arithjax.lfunctions.converse.verdicts import TraceIdentification, modular, with_labels
 from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.lfunctions.newforms import MAX_WEIGHT
@@ -32,6 +33,7 @@ def identify_traces(
     weight: int | None = None,
     labels: bool = True,
     equations: bool = True,
+    near_matches: bool = True,
 ) -> list[TraceIdentification]:
     """Test each row of a_p (rows, primes) against the functional equation of every conductor.
 
@@ -42,6 +44,7 @@ def identify_traces(
         weight: by default, any from 1 to 24.
         labels: whether to open the tables, which happens only after the verdict.
         equations: whether to search for the ``ainvs`` of a curve that the tables did not give.
+        near_matches: whether to search an unmatched row for a wrong trace or skipped primes.
 
     >>> from arithjax import frobenius_traces
     >>> traces = frobenius_traces([[0, 0, 1, -1, 0]], 25)
@@ -55,7 +58,7 @@ def identify_traces(
         return identify_curves(traces, max_conductor, labels=labels)
     if max_conductor is not None:
         max_conductor = check_count("max_conductor", max_conductor, 1, MAX_CONDUCTOR)
-    results, of_curves = search(*as_rows(traces), weight, max_conductor)
+    results, of_curves = search(*as_rows(traces), weight, max_conductor, near_matches)
     if of_curves:
         found, rows = [results[row] for row in of_curves], np.array(list(of_curves.values()))
         found = with_labels(found, rows) if labels else found
@@ -65,8 +68,10 @@ def identify_traces(
 
 
 def scan_as_curves(traces: Any, max_conductor: int | None = None) -> list[TraceIdentification]:
-    """The verdicts alone, in weight 2, with no tables and no search for equations."""
-    return identify_traces(traces, max_conductor, weight=2, labels=False, equations=False)
+    """The verdicts alone, in weight 2, with no tables and no further search."""
+    return identify_traces(
+        traces, max_conductor, weight=2, labels=False, equations=False, near_matches=False
+    )
 
 
 def require_weight_of_curves(weight: int | None) -> None:

@@ -44,7 +44,7 @@ def complete(row: Rows, bound: int) -> tuple[list[Completed], int]:
             traces = row.traces[0].copy()
             agreed = np.flatnonzero((fitting == fitting[0]).all(0))
             traces[agreed] = fitting[0, agreed]
-            found += _solved(row._replace(traces=traces[None]), *equation)
+            found += solved(row._replace(traces=traces[None]), *equation)
         if found:
             return found, max(excluded, *(completed.match.conductor for completed in found))
     return [], excluded
@@ -84,7 +84,7 @@ def _filled(traces: np.ndarray, places: list[int], values: list[list[float]]) ->
     return filled
 
 
-def _solved(row: Rows, conductor: int, sign: int) -> list[Completed]:
+def solved(row: Rows, conductor: int, sign: int) -> list[Completed]:
     """The row with its unknown traces supplied in turn, if the whole then passes the full test."""
     (traces,) = row.traces
     places, width = np.flatnonzero(np.isnan(traces)).tolist(), len(traces)

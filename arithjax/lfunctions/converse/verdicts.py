@@ -75,7 +75,8 @@ def corrected(
     more = f", and {spare:,} more" if (spare := len(corrections) - len(listed)) else ""
     result = dataclasses.replace(result, corrections=corrections)
     if np.isnan(row[places]).all():
-        note = f"The unknown traces include {', '.join(listed)}{more}."
+        how = "skips the bad primes, which have" if result.verdict == "near_match" else "lacks"
+        note = f"The row {how} {', '.join(listed)}{more}."
         return dataclasses.replace(result, note=note)
     name = result.label or "the form"
     note = f"The traces differ from those of {name}, which has {', '.join(listed)}{more}."
@@ -85,7 +86,7 @@ def corrected(
 def with_labels(
     results: list[TraceIdentification], traces: np.ndarray
 ) -> list[TraceIdentification]:
-    """Each match of a curve is compared, at every given prime, with the classes of its conductor."""
+    """Each match is compared, at every given prime, with the classes of its conductor."""
     classes = classes_by_conductor({result.conductor for result in results if result.conductor})
     known, primes = frobenius_traces(classes.ainvs, traces.shape[1]), first_primes(traces.shape[1])
     members = collections.defaultdict(list)
