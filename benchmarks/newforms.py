@@ -70,7 +70,9 @@ def newform_verdicts() -> None:
 
 
 def _outcomes(weight: int, known: list[Form], rows: list) -> collections.Counter[str]:
-    def outcome(form: Form, found: arithjax.lfunctions.converse.verdicts.TraceIdentification) -> str:
+    def outcome(
+        form: Form, found: arithjax.lfunctions.converse.verdicts.TraceIdentification
+    ) -> str:
         if found.conductor is None:
             return "none"
         character = "trivial" if form.character == 1 else f"({form.character}/.)"
@@ -110,8 +112,14 @@ def slip_verdicts() -> None:
             given = given[~is_bad] if slip.endswith("skipped") else given
             (found,) = arithjax.identify_traces([given], labels=False)
             right = dict(zip(map(str, primes[places]), traces[places].tolist(), strict=True))
-            is_possible = found.conductor == conductor and found.corrections.items() <= right.items()
+            is_possible = (
+                found.conductor == conductor and found.corrections.items() <= right.items()
+            )
             is_whole = (found.verdict, found.corrections) == ("near_match", right)
             outcome = "mended" if is_whole else "conductor only"
             counts["not found" if not found.conductor else outcome if is_possible else "wrong"] += 1
-        row(slip, counts.total(), *(counts[k] for k in ("mended", "conductor only", "not found", "wrong")))
+        row(
+            slip,
+            counts.total(),
+            *(counts[k] for k in ("mended", "conductor only", "not found", "wrong")),
+        )

@@ -98,6 +98,20 @@ def cases_of(row: np.ndarray, errors: np.ndarray | None, weight: int | None) -> 
     ]
 
 
+def kind_despite_slip(row: np.ndarray, cases: list[Case], weight: int | None) -> Kind | None:
+    """The kind in which to search a complete row of whole numbers for a slip, if there is one.
+
+    Where primes were skipped, the first traces stand too early and may pass their bounds. So the
+    weight is the least that holds nine in ten of them.
+    """
+    if np.isnan(row).any() or len(row) < _LEAST_PRIMES_FOR_AN_OUTLIER:
+        return None
+    weight = weight or int(np.quantile(least_weights(row), 0.9, method="lower"))
+    if weight % 2 == 0 and weight <= MAX_WEIGHT:
+        return Kind(weight)
+    return next((case.kind for case in cases if case.kind.weight == weight), None)
+
+
 def _of_whole_numbers(row: np.ndarray, weight: int | None) -> list[Case]:
     """The traces of a form fill their bound, so the least weight that holds them is its own."""
     needed = least_weights(row)

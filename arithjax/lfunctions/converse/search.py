@@ -5,7 +5,7 @@ import dataclasses
 
 import numpy as np
 
-from arithjax.lfunctions.converse.cases import Case, cases_of
+from arithjax.lfunctions.converse.cases import Case, cases_of, kind_despite_slip
 from arithjax.lfunctions.converse.exclusions import Outcome, no_match
 from arithjax.lfunctions.converse.hypotheses import Rows
 from arithjax.lfunctions.converse.lookalikes import lookalike
@@ -27,6 +27,7 @@ _RIVAL_RATIO = 4
 # The search for a slip costs a thousand scans. So it stops once it has failed this many times more
 # than it has succeeded, as it soon does on a file of fakes or of large conductors.
 _FRUITLESS_SEARCHES = 10
+_NO_SLIP = "A search for a wrong trace or skipped primes, in weight {} up to {:,}, found none."
 _NOT_SEARCHED = "To have it searched for a wrong or skipped trace, give this row alone."
 
 
@@ -50,15 +51,15 @@ def search(
     results, of_curves, most = [], {}, wanted or MAX_CONDUCTOR
     patience = _FRUITLESS_SEARCHES if near_matches else 0
     for i, outcomes in enumerate(_outcomes(cases, most)):
-        is_open = bool(outcomes) and not any(outcome.found for outcome in outcomes)
         hint = "" if is_plain[i] else lookalike(values[i])
-        if is_open and near_matches and not hint and _may_be_mended(case := outcomes[0].case):
-            mended = mend(case.traces[:MAX_PRIMES], case.kind, most) if patience else []
-            hint = _no_slip(case, most) if patience else _NOT_SEARCHED
+        is_open = near_matches and not hint and not any(outcome.found for outcome in outcomes)
+        if is_open and i not in errors and (kind := kind_despite_slip(values[i], cases[i], weight)):
+            bound = min(slip_bound(values.shape[1], kind.weight), most)
+            mended = mend(values[i, :MAX_PRIMES], kind, bound) if patience else []
+            hint = _NO_SLIP.format(kind.weight, bound) if patience else _NOT_SEARCHED
             patience += 1 if mended else -bool(patience)
             outcomes += [
-                Outcome(Case(given, case.kind), [found], outcomes[0].bound, has_slip=True)
-                for given, found in mended
+                Outcome(Case(given, kind), [found], bound, has_slip=True) for given, found in mended
             ]
         if best := _best_matches(outcomes):
             results.append(_verdict(best))
@@ -68,15 +69,6 @@ def search(
         else:
             results.append(no_match(outcomes, values[i], weight, wanted, hint))
     return results, of_curves
-
-
-def _may_be_mended(case: Case) -> bool:
-    return not case.precision and case.doubtful is None and not np.isnan(case.traces).any()
-
-
-def _no_slip(case: Case, most: int) -> str:
-    bound = min(slip_bound(len(case.traces), case.kind.weight), most)
-    return f"Nor was one found up to {bound:,} with a trace changed, or its bad primes put right."
 
 
 def _outcomes(cases: list[list[Case]], most: int) -> list[list[Outcome]]:

@@ -29,8 +29,8 @@ from arithjax.primes import factorise, first_primes
 
 MOST_PRIMES = 100  # The work grows as the fourth power of the primes, and is half a second here.
 # The corrected rows give chance some 10⁴ times as many tries, so the bound is this share of the
-# usual one. That raises the decay at the centre from 28 to 34, and lowers its tolerance 400 times.
-_SHARE_OF_THE_BOUND = 2 / 3
+# usual one. That raises the decay at the centre from 28 to 32, and lowers its tolerance 50 times.
+_SHARE_OF_THE_BOUND = 3 / 4
 # The decays of the near side in the cheap test. They are a little below the centre's least, so that
 # the two sides differ, and their tolerances in weight 2 are 10⁻⁹ and 10⁻⁷.
 _DECAYS = (27, 22)
@@ -50,9 +50,8 @@ def slip_bound(num_primes: int, weight: int) -> int:
     return int(_SHARE_OF_THE_BOUND * decidable_conductor(min(num_primes, MOST_PRIMES), weight))
 
 
-def mend(traces: np.ndarray, kind: Kind, most: int) -> list[Mended]:
+def mend(traces: np.ndarray, kind: Kind, bound: int) -> list[Mended]:
     """The matches of the first kind of slip that explains one complete row of whole numbers."""
-    bound = min(slip_bound(len(traces), kind.weight), most)
     if bound < min_conductor(kind.weight):
         return []
     first = traces[:MOST_PRIMES]
@@ -107,7 +106,7 @@ def _small_trace_wrong(traces: np.ndarray, kind: Kind, bound: int) -> Iterator[n
 
 
 def _large_trace_wrong(traces: np.ndarray, kind: Kind, bound: int) -> Iterator[np.ndarray]:
-    """Adding δ to a_p adds δ·a_m to a_pm. One point of the equation gives δ, and another tests it."""
+    """Adding δ to a_p adds δ·a_m to a_pm. One point of the equation gives δ, and one tests it."""
     primes, grid = first_primes(len(traces)), make_grid(len(traces), kind.weight)
     hypotheses, _ = list_hypotheses(Rows(traces[None], kind), bound, bound)
     small, every = primes[: hypotheses.is_bad.shape[1]], np.arange(grid.min_conductor, bound + 1)
@@ -186,9 +185,9 @@ def _tolerances(grid: Grid) -> np.ndarray:
 
 
 def _both_sides(grid: Grid, conductors: np.ndarray) -> list[np.ndarray]:
-    """The weights of a_n in h, as (points, conductors, terms), at the near points and their mirrors.
+    """The weights of a_n in h, as (points, conductors, terms), on the near and the far side.
 
-    The near points are the same for every conductor.
+    The near points are the same for every conductor, and the far ones are their mirror images.
     """
     near, n = _near_points(grid)[:, None, None], np.arange(1, grid.terms + 1)
     far = 4 * np.pi**2 / (conductors[:, None] * near)
