@@ -1,4 +1,4 @@
-"""The converse test in other weights and on imperfect rows: its verdicts, and its time beside PARI."""
+"""The converse test in other weights and on imperfect rows: its verdicts and its time."""
 
 import collections
 import math
@@ -9,6 +9,7 @@ import numpy as np
 
 import arithjax
 from arithjax.cache import cached
+from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.kind import Kind
 from arithjax.lfunctions.newforms import rational_newforms
 from arithjax.pari import pari
@@ -70,9 +71,7 @@ def newform_verdicts() -> None:
 
 
 def _outcomes(weight: int, known: list[Form], rows: list) -> collections.Counter[str]:
-    def outcome(
-        form: Form, found: arithjax.lfunctions.converse.verdicts.TraceIdentification
-    ) -> str:
+    def outcome(form: Form, found: TraceIdentification) -> str:
         if found.conductor is None:
             return "none"
         character = "trivial" if form.character == 1 else f"({form.character}/.)"

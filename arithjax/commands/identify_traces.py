@@ -12,9 +12,15 @@ def identify_traces(args: argparse.Namespace) -> None:
     from arithjax.readers.curve_files import read_curves
 
     keep_compiled_programs()
-    file = read_curves(args.file, args.columns)
-    test = identify.identify_curves if file.holds_curves else identify.identify_traces
-    answers = zip(file.labels, test(file.values, args.max_conductor), strict=True)
+    file, labels = read_curves(args.file, args.columns, of_any_weight=True), not args.no_tables
+    if file.holds_curves:
+        identify.require_weight_of_curves(args.weight)
+        results = identify.identify_curves(file.values, args.max_conductor, labels=labels)
+    else:
+        results = identify.identify_traces(
+            file.values, args.max_conductor, weight=args.weight, labels=labels
+        )
+    answers = zip(file.labels, results, strict=True)
     singular = TraceIdentification("singular", note="Its discriminant is 0.")
     for name, found in file.with_singular(answers, lambda name: (name, singular)):
         line = _line(found, is_searched=not file.holds_curves)
@@ -22,9 +28,11 @@ def identify_traces(args: argparse.Namespace) -> None:
 
 
 def _line(found: Any, is_searched: bool) -> str:
-    fields = ("conductor", "root_number", "analytic_rank", "label")
+    fields = ("weight", "conductor", "character", "root_number", "analytic_rank", "label", "ainvs")
     parts = [
-        f"{name.replace('_', ' ')} {found[name]}" for name in fields if found[name] is not None
+        f"{name.replace('_', ' ')} {found[name]}"
+        for name in fields
+        if found[name] not in (None, "trivial")
     ]
     sentences = [f"{', '.join([found.verdict, *parts])}.", found.note]
     if found.twists_checked:

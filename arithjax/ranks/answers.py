@@ -138,8 +138,8 @@ def _of_traces(
     counts = {"auto": limits.QUICK_SEARCHES, "analytic": (*limits.QUICK_SEARCHES, num_primes)}
     for count in sorted({min(count, num_primes) for count in counts.get(method, ())}):
         findings.add_converse(traces[:, :count])
-    shown = findings.conductors, findings.root_numbers
-    if (wrong := np.flatnonzero((np.not_equal(given, 0) & np.not_equal(given, shown)).any(0))).size:
+    shown = np.array([findings.conductors, findings.root_numbers])
+    if (wrong := np.flatnonzero(((np.array(given) != 0) & (shown != given)).any(0))).size:
         logger.warning(
             "Rows whose traces show another conductor or root number than was given: %s. The "
             "first is %s. The answers follow the traces.",

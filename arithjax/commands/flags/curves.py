@@ -26,6 +26,10 @@ def add(command: Command) -> None:
     of_traces.add_argument(
         "--max-conductor", type=int, metavar="N", help="default: the most that the traces decide"
     )
+    of_traces.add_argument("--weight", type=int, metavar="K", help="default: any from 1 to 24")
+    of_traces.add_argument(
+        "--no-tables", action="store_true", help="find a curve's equation from its traces alone"
+    )
     add_columns(of_traces)
     of_traces.add_argument("--json", action="store_true", help="print a JSON object a line")
 

@@ -57,7 +57,7 @@ def as_rows(traces: Any) -> tuple[np.ndarray, dict[int, np.ndarray]]:
         raise InputError(f"Expected real numbers or None as the traces, not {wrong[0].__name__}.")
     if given.ndim != 2 or not given.size:
         raise InputError(f"Expected numbers of shape (rows, primes), not {given.shape}.")
-    if (abs(np.where(np.equal(given, None), 0, given)) > 1e300).any():  # type: ignore[call-overload]
+    if (abs(np.where(np.equal(given, None), 0, given)) > 1e300).any():
         raise InputError("A trace is infinite, or far too large for any weight.")
     values = given.astype(float)
     is_rounded = values % 1 > 0

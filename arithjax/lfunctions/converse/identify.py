@@ -16,7 +16,12 @@ from arithjax.lfunctions.converse.hypotheses import Rows
 from arithjax.lfunctions.converse.matches import matches_at
 from arithjax.lfunctions.converse.reach import MAX_CONDUCTOR
 from arithjax.lfunctions.converse.search import search
-from arithjax.lfunctions.converse.verdicts import TraceIdentification, modular, with_labels
+from arithjax.lfunctions.converse.verdicts import (
+    TraceIdentification,
+    modular,
+    with_equation,
+    with_labels,
+)
 from arithjax.lfunctions.kind import ELLIPTIC
 from arithjax.lfunctions.newforms import MAX_WEIGHT
 
@@ -62,6 +67,7 @@ def identify_traces(
     if of_curves:
         found, rows = [results[row] for row in of_curves], np.array(list(of_curves.values()))
         found = with_labels(found, rows) if labels else found
+        found = list(map(with_equation, found, rows, strict=True)) if equations else found
         for row, result in zip(of_curves, found, strict=True):
             results[row] = result
     return results

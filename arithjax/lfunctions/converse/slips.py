@@ -88,8 +88,12 @@ def _in_full(
         right[is_bad[: len(right)] & (right == 0)] = np.nan
     right[:width] = rows[0]
     found = solved(Rows(right[None], kind), conductor, sign)
-    for completed in found:
-        completed.traces[:width][(rows != rows[0]).any(0)] = np.nan
+    if (open_places := np.flatnonzero((rows != rows[0]).any(0))).size:
+        last_sure = int(first_primes(width)[: open_places[0]].max(initial=0))
+        for i, (match, values) in enumerate(found):
+            values[open_places] = np.nan
+            checked = min(match.checked_up_to_prime, last_sure)
+            found[i] = Completed(match._replace(checked_up_to_prime=checked), values)
     return [Mended(given, completed) for completed in found]
 
 

@@ -60,7 +60,7 @@ def _trials(row: Rows, bound: int) -> Iterator[tuple[Rows, int, bool]]:
     primes, places = first_primes(len(traces)), np.flatnonzero(np.isnan(traces)).tolist()
     if math.prod(primes[places].tolist()) <= bound:
         sizes = bad_sizes(kind, primes[places])
-        values = [[0] if np.isnan(size) else [0, size, -size] for size in sizes]
+        values = [[0.0] if np.isnan(size) else [0.0, size, -size] for size in sizes]
         filled = _filled(traces, places, values)
         are_bad = np.broadcast_to(np.isnan(traces), filled.shape)
         yield row._replace(traces=filled, are_bad=are_bad), bound, False
@@ -105,8 +105,9 @@ def _only_value(row: Rows, conductor: int, sign: int) -> float:
     """The whole number that the equation leaves for the row's one unknown trace, or else NaN."""
     (traces,), kind = row.traces, row.kind
     primes, place = first_primes(len(traces)), int(np.isnan(traces).argmax())
-    width = np.count_nonzero(primes < primes[place] ** 2) - 1  # No a_n then involves a_p².
-    width = len(traces) if primes[place] ** 2 > num_terms(len(traces)) else max(width, place + 1)
+    width, square = len(traces), primes[place] ** 2
+    if square <= num_terms(width):  # Then stop short of a_{p²}, which is not linear in a_p.
+        width = int(primes.searchsorted(square)) - 1
     radius = kind.radii(width)[place]
     ends = row._replace(traces=_filled(traces[:width], [place], [[0, radius]]))
     grid, conductors = make_grid(width, kind.weight, row.precision), np.full(2, conductor)

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from arithjax.curves.cremona import MAX_CONDUCTOR, classes_by_conductor
+from arithjax.curves.equation.search import find_curve
 from arithjax.curves.traces import frobenius_traces
 from arithjax.lfunctions.converse.matches import Match
 from arithjax.lfunctions.kind import Kind
@@ -78,7 +79,7 @@ def corrected(
         how = "skips the bad primes, which have" if result.verdict == "near_match" else "lacks"
         note = f"The row {how} {', '.join(listed)}{more}."
         return dataclasses.replace(result, note=note)
-    name = result.label or "the form"
+    name = result.label or "the newform"
     note = f"The traces differ from those of {name}, which has {', '.join(listed)}{more}."
     return dataclasses.replace(result, verdict="near_match", note=note)
 
@@ -96,7 +97,7 @@ def with_labels(
     def labelled(result: TraceIdentification, row: np.ndarray) -> TraceIdentification:
         if not result.conductor or result.conductor > MAX_CONDUCTOR:
             return result
-        indices, solved = members[result.conductor], with_corrections(row, result)
+        indices, solved = members[result.conductor], _with_corrections(row, result)
         differs = (known[indices] != solved) & ~np.isnan(solved)
         first_differences = np.where(differs, primes, primes[-1] + 1).min(1)
         if first_differences.max(initial=0) <= (result.checked_up_to_prime or 0):
@@ -109,7 +110,19 @@ def with_labels(
     return [labelled(result, row) for result, row in zip(results, traces, strict=True)]
 
 
-def with_corrections(row: np.ndarray, result: TraceIdentification) -> np.ndarray:
+def with_equation(result: TraceIdentification, row: np.ndarray) -> TraceIdentification:
+    """A curve is sought from the traces that the equation checked, and compared with them all."""
+    if result.ainvs or not result.conductor:
+        return result
+    is_checked = first_primes(len(row)) <= (result.checked_up_to_prime or 0)
+    model = find_curve(_with_corrections(row, result)[is_checked].astype(int), result.conductor)
+    if model is None:
+        return dataclasses.replace(result, note=f"{result.note} No equation was found.")
+    (traces,) = frobenius_traces([model], len(row))
+    return corrected(dataclasses.replace(result, ainvs=model), row, traces)
+
+
+def _with_corrections(row: np.ndarray, result: TraceIdentification) -> np.ndarray:
     row = row.astype(float)
     places = first_primes(len(row)).searchsorted([int(p) for p in result.corrections])
     row[places] = list(result.corrections.values())
