@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import accuracy, analytic, commands, gpu, rank, suites
+from benchmarks import accuracy, analytic, commands, gpu, newforms, rank, suites
 
 _BESIDE_PEERS = (
     *(suites.training, suites.inference, suites.perceptrons, suites.traces),
@@ -13,6 +13,7 @@ _BY_DEFAULT = (
     analytic.far_traces,
     analytic.analytic,
     rank.rank,
+    newforms.levels,
     commands.commands,
     commands.streaming,
 )
@@ -22,6 +23,7 @@ _ON_REQUEST = (
     accuracy.series_verdicts,
     analytic.analytic_verdicts,
     rank.rank_verdicts,
+    *(newforms.newform_verdicts, newforms.slip_verdicts, newforms.fake_verdicts),
 )
 
 

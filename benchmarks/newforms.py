@@ -9,18 +9,24 @@ import numpy as np
 
 import arithjax
 from arithjax.cache import cached
+from arithjax.lfunctions.converse.hypotheses import Rows
+from arithjax.lfunctions.converse.matches import series_at
 from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.kind import Kind
 from arithjax.lfunctions.newforms import rational_newforms
 from arithjax.pari import pari
 from arithjax.primes import first_primes, kronecker_symbols
-from benchmarks.table import header, row
+from benchmarks.measure import Case, Work, Worker
+from benchmarks.table import duration, header, row
 
 _PRIMES, _MAX_TWISTED_LEVEL = 300, 20_000
 _MAX_LEVELS = {1: 200, 3: 100, 4: 300, 5: 60, 6: 100, 7: 40, 8: 60, 9: 30, 10: 40, 11: 24, 12: 30}
 _MAX_LEVELS |= dict.fromkeys(range(13, 25), 8)
 _CURVES_WITH_SLIPS = 200
+_FAKES_OF_EACH_KIND, _DECIMAL_FAKES, _SEARCHED_FAKES = 33_334, 3_000, 30
 _SEED = 2027
+_CONDUCTOR = f"""(a, sign) ->
+    lfunconductor(lfuncreate([a, 0, [0, 1], 4, 0, sign]), {_MAX_TWISTED_LEVEL})"""
 
 
 class Form(NamedTuple):
@@ -122,3 +128,68 @@ def slip_verdicts() -> None:
             counts.total(),
             *(counts[k] for k in ("mended", "conductor only", "not found", "wrong")),
         )
+
+
+def fake_verdicts() -> None:
+    """Three kinds of fake in equal shares, of 100 primes. A few of each are searched for slips."""
+    import jax
+
+    header("weight", "fakes", "passed", "as decimals", "passed", "searched for slips", "passed")
+    random = np.random.default_rng(_SEED)
+    for weight in (1, 2, *range(3, 13), 18, 24):
+        if weight == 2:
+            curves = arithjax.cremona_curves(1, 9_999).one_per_isogeny_class()
+            real = arithjax.frobenius_traces(curves.ainvs, 100).astype(float)
+        else:
+            own = forms(weight)
+            real = np.array([f.traces[:100] for g in own for f in (g, *twists(g))], float)
+        shape = _FAKES_OF_EACH_KIND, 100
+        noise = arithjax.sato_tate_traces(jax.random.key(_SEED), *shape, weight=weight)
+        shuffled = np.take_along_axis(real, random.integers(len(real), size=shape), axis=0)
+        signed = random.choice(real, len(noise)) * random.choice([-1, 1], shape)
+        fakes = random.permutation(np.vstack([np.asarray(noise, float), shuffled, signed]))
+        normalised = (2 * Kind(weight).normalise(fakes[:_DECIMAL_FAKES], float)).round(6)
+        counts = []
+        for rows in (fakes, normalised + random.uniform(-0.01, 0.01, normalised.shape).round(6)):
+            found = arithjax.identify_traces(rows.round(6), weight=weight, near_matches=False)
+            counts += [len(rows), sum(bool(result.conductor) for result in found)]
+        searched = [arithjax.identify_traces([x], weight=weight) for x in fakes[:_SEARCHED_FAKES]]
+        row(weight, *counts, len(searched), sum(bool(found.conductor) for (found,) in searched))
+
+
+def levels() -> None:
+    """Twists of forms of weight 4, with levels from 1,000 to 20,000."""
+    header("forms", "ours, cold", "warm", "peer", "its forms", "its time, scaled", "warm ratio")
+    for count in (1, 100):
+        with Worker(Case("newforms.level_search", ("arithjax", count), False)) as worker:
+            worker.prepare()
+            cold, warm = worker.cold()[0], worker.turn()
+        for peer, sample in (("lfunconductor", min(count, 20)), ("mfinit", 1)):
+            with Worker(Case("newforms.level_search", (peer, sample), False)) as worker:
+                worker.prepare()
+                theirs = worker.cold()[0] * count / sample
+            times = duration(cold), duration(warm), peer, sample, duration(theirs)
+            row(count, *times, f"{theirs / warm:.3g}")
+
+
+def level_search(by: str, count: int) -> Work:
+    """``lfunconductor`` is also given the weight, the sign and the bad primes' Euler factors.
+
+    ``mfinit`` is timed at the true level alone, which is only the last step of a search by level.
+    """
+    own = [Form(n, *form) for n in range(5, 21) for form in rational_newforms(4, n, _PRIMES)]
+    every = sorted(twist for form in own for twist in twists(form) if twist.level >= 1000)
+    chosen = [every[i * len(every) // count] for i in range(count)]
+    if by == "mfinit":
+        return lambda: [len(rational_newforms(4, form.level, 25)) for form in chosen]
+    traces, known = np.array([form.traces for form in chosen]), [form.level for form in chosen]
+    if by == "arithjax":
+        return lambda: _require(known, [x.conductor for x in arithjax.identify_traces(traces)])
+    series = series_at(Rows(traces.astype(float), Kind(4)), np.array(known)).astype(int).tolist()
+    signs, search = [x.root_number for x in arithjax.identify_traces(traces)], pari()(_CONDUCTOR)
+    return lambda: _require(known, list(map(search, series, signs, strict=True)))
+
+
+def _require(levels: list[int], found: list) -> None:
+    if found != levels:
+        raise ValueError(f"The levels {levels} were taken for {found}.")

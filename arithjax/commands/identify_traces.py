@@ -36,7 +36,7 @@ def _line(found: Any, is_searched: bool) -> str:
     ]
     sentences = [f"{', '.join([found.verdict, *parts])}.", found.note]
     if found.twists_checked:
-        sentences.append(f"{len(found.twists_checked)} twisted equations hold too.")
+        sentences.append(f"Twisted equations that hold too: {len(found.twists_checked)}.")
     if found.conductor and is_searched:
         sentences.append(f"Conductors up to {found.max_conductor:,} were tried.")
     return " ".join(sentences)

@@ -106,8 +106,10 @@ def _modular(possible: _Read, of_any_weight: bool) -> _Read:
 
 
 def _verdicts(traces: np.ndarray) -> set[str]:
+    sample = traces[:_ROWS_TO_IDENTIFY, :_PRIMES_TO_IDENTIFY]
     try:
-        found = identify_traces(traces[:_ROWS_TO_IDENTIFY, :_PRIMES_TO_IDENTIFY], labels=False)
+        # A column that is no trace could pass for a slip, so none is mended here.
+        found = identify_traces(sample, labels=False, equations=False, near_matches=False)
     except InputError:
         return set()
     return {result.verdict for result in found}

@@ -3,6 +3,7 @@
 import itertools
 import math
 import numbers
+import statistics
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -71,7 +72,9 @@ def _errors(row: np.ndarray) -> np.ndarray:
     """One unit in the last place, where all have as many decimals or digits as the longest."""
     decimals = [Decimal(str(x if isinstance(x, Decimal | np.floating) else _plain(x))) for x in row]
     finite = [x.as_tuple() for x in decimals if x.is_finite() and x]
-    last_place = min(int(x.exponent) for x in finite)
+    last_place: float = min(int(x.exponent) for x in finite)
+    if last_place >= 0:  # Whole numbers were not rounded to a number of decimals.
+        last_place = -math.inf
     digits = max(len(x.digits) for x in finite) - (row.dtype == np.float32)
     places = [max(last_place, x.adjusted() + 1 - digits) if x else last_place for x in decimals]
     return 10.0 ** np.array(places)
@@ -102,11 +105,11 @@ def kind_despite_slip(row: np.ndarray, cases: list[Case], weight: int | None) ->
     """The kind in which to search a complete row of whole numbers for a slip, if there is one.
 
     Where primes were skipped, the first traces stand too early and may pass their bounds. So the
-    weight is the least that holds nine in ten of them.
+    weight is the least that holds half of those that are not 0.
     """
     if np.isnan(row).any() or len(row) < _LEAST_PRIMES_FOR_AN_OUTLIER:
         return None
-    weight = weight or int(np.quantile(least_weights(row), 0.9, method="lower"))
+    weight = weight or statistics.median_high(least_weights(row)[row != 0].tolist() or [1])
     if weight % 2 == 0 and weight <= MAX_WEIGHT:
         return Kind(weight)
     return next((case.kind for case in cases if case.kind.weight == weight), None)

@@ -46,7 +46,7 @@ def complete(row: Rows, bound: int) -> tuple[list[Completed], int]:
             traces[agreed] = fitting[0, agreed]
             found += solved(row._replace(traces=traces[None]), *equation)
         if found:
-            return found, max(excluded, *(completed.match.conductor for completed in found))
+            return found, int(bounds.min())
     return [], excluded
 
 
