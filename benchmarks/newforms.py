@@ -148,10 +148,11 @@ def fake_verdicts() -> None:
         shuffled = np.take_along_axis(real, random.integers(len(real), size=shape), axis=0)
         signed = random.choice(real, len(noise)) * random.choice([-1, 1], shape)
         fakes = random.permutation(np.vstack([np.asarray(noise, float), shuffled, signed]))
-        normalised = (2 * Kind(weight).normalise(fakes[:_DECIMAL_FAKES], float)).round(6)
+        decimals = 2 * Kind(weight).normalise(fakes[:_DECIMAL_FAKES], float)
+        decimals *= random.uniform(0.99, 1.01, (len(decimals), 100))  # So that none is whole.
         counts = []
-        for rows in (fakes, normalised + random.uniform(-0.01, 0.01, normalised.shape).round(6)):
-            found = arithjax.identify_traces(rows.round(6), weight=weight, near_matches=False)
+        for rows in (fakes, decimals.clip(-2, 2).round(6)):
+            found = arithjax.identify_traces(rows, weight=weight, near_matches=False)
             counts += [len(rows), sum(bool(result.conductor) for result in found)]
         searched = [arithjax.identify_traces([x], weight=weight) for x in fakes[:_SEARCHED_FAKES]]
         row(weight, *counts, len(searched), sum(bool(found.conductor) for (found,) in searched))

@@ -61,6 +61,8 @@ def as_rows(traces: Any) -> tuple[np.ndarray, dict[int, np.ndarray]]:
     if (abs(np.where(np.equal(given, None), 0, given)) > 1e300).any():
         raise InputError("A trace is infinite, or far too large for any weight.")
     values = given.astype(float)
+    if (is_empty := np.isnan(values).all(1)).any():
+        raise InputError(f"Row {is_empty.argmax()} has no known trace. Fill it in, or remove it.")
     is_rounded = values % 1 > 0
     if Decimal in types:  # One such as 1.5E+20 has lost digits too.
         is_short = np.vectorize(lambda x: isinstance(x, Decimal) and str(x).count("E+") > 0)

@@ -52,11 +52,11 @@ def search(
     patience = _FRUITLESS_SEARCHES if near_matches else 0
     for i, outcomes in enumerate(_outcomes(cases, most)):
         hint = "" if is_plain[i] else lookalike(values[i])
-        is_open = near_matches and not hint and not any(outcome.found for outcome in outcomes)
+        is_open = near_matches and not any(outcome.found for outcome in outcomes)
         if is_open and i not in errors and (kind := kind_despite_slip(values[i], cases[i], weight)):
             bound = min(slip_bound(values.shape[1], kind.weight), most)
             mended = mend(values[i, :MAX_PRIMES], kind, bound) if patience else []
-            hint = _NO_SLIP.format(kind.weight, bound) if patience else _NOT_SEARCHED
+            hint = hint or (_NO_SLIP.format(kind.weight, bound) if patience else _NOT_SEARCHED)
             patience += 1 if mended else -bool(patience)
             outcomes += [
                 Outcome(Case(given, kind), [found], bound, has_slip=True) for given, found in mended
