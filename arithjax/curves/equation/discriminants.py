@@ -43,12 +43,12 @@ def least_discriminants(traces: dict[int, int], factors: dict[int, int]) -> list
     return sorted(found, key=abs)
 
 
-def scalings(primes: list[int], bound: float) -> Iterator[int]:
+def scalings(primes: list[int], bound: int) -> Iterator[int]:
     """Every u with u¹² at most the bound that is a product of powers of the primes."""
     if bound >= 1:
         yield 1
         for index, q in enumerate(primes):
-            yield from (q * u for u in scalings(primes[index:], bound / q**CLASSES))
+            yield from (q * u for u in scalings(primes[index:], bound // q**CLASSES))
 
 
 def _all_choices(*sizes: int) -> np.ndarray:
