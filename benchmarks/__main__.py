@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import accuracy, analytic, commands, gpu, newforms, rank, suites
+from benchmarks import accuracy, analytic, commands, equations, gpu, newforms, rank, suites
 
 _BESIDE_PEERS = (
     *(suites.training, suites.inference, suites.perceptrons, suites.traces),
@@ -20,6 +20,7 @@ _BY_DEFAULT = (
 _ON_REQUEST = (
     gpu.gpu,
     accuracy.trace_verdicts,
+    equations.equations,
     accuracy.series_verdicts,
     analytic.analytic_verdicts,
     rank.rank_verdicts,
@@ -31,7 +32,9 @@ def main() -> None:
     known = {suite.__name__: suite for suite in (*_BY_DEFAULT, *_ON_REQUEST)}
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument(
-        "suites", nargs="*", help=f"any of {', '.join(known)} (default: all but the last five)"
+        "suites",
+        nargs="*",
+        help=f"any of {', '.join(known)} (default: all but the last {len(_ON_REQUEST)})",
     )
     names = parser.parse_args().suites
     if unknown := set(names) - set(known):
