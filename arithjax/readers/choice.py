@@ -45,7 +45,10 @@ def _the_only(sheet: Sheet, candidates: list[Reading], read: _Reader) -> Reading
         return candidates[0]
     possible = []
     for reading in candidates:
-        sample = sheet if reading.is_down else sheet.part(slice(_ROWS_TO_CHOOSE))
+        rows = None if reading.is_down else _ROWS_TO_CHOOSE
+        if sheet.of_any_weight and reading.is_down and reading.index_at is None:
+            rows = _PRIMES_TO_IDENTIFY  # Any large table of a higher weight may be read so.
+        sample = sheet.part(slice(rows))
         try:
             possible.append((reading, read(sample, reading)))
         except InputError:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from fractions import Fraction
 from typing import Any
 
 from arithjax.errors import InputError
@@ -22,11 +23,13 @@ from arithjax.readers.columns import (
 )
 from arithjax.readers.notation import plain_notation
 from arithjax.readers.series_files import parse_series
-from arithjax.readers.sheets import Rows, Sheet, noted_titles, sheet_of, table_in
+from arithjax.readers.sheets import Rows, Sheet, sheet_of
+from arithjax.readers.tables import noted_titles, table_in
 from arithjax.readers.text import MAX_NESTING, LineError, cleaned, line_at
 
 _JSON = re.compile(r'\s*+\[?\s*+\{\s*"[^"\n]*"\s*:')
 _Q_EXPANSION = re.compile(r"\s*+(?:[^\s=]++ *= *)?q *[-+]")
+_DECIMAL = re.compile(r"(?<![0-9])[0-9]{1,99}\.[0-9]{1,999}(?:[eE][+-]?[0-9]{1,2})?")
 _ASSIGNMENT = re.compile(r"^ *(\w+) *:?= *(?:Any)?\[", re.MULTILINE)
 _NEWFORM_TRACES = re.compile(r"^[ \t]*(?:aps_data|raw_aps) *:?= *\[", re.MULTILINE)
 _WEIGHT = re.compile(r'^[ \t]*"?weight *:?= *([0-9]+)', re.MULTILINE)
@@ -47,11 +50,7 @@ def _as_written(source: str, wanted: Collection[str], of_any_weight: bool) -> Sh
     if _JSON.match(text := cleaned(source)):
         return _of_json(text)
     if start := _Q_EXPANSION.match(text):
-        (series, *more), _ = parse_series(source)
-        if more or series.step != 1:
-            raise InputError("which must hold one q-expansion, in whole powers of q.")
-        terms = [int(c) if c.denominator == 1 else str(c) for c in series.coefficients]
-        return sheet_of([(line_at(text, start.end()), [terms])], ["an"])
+        return _of_q_expansion(source, line_at(text, start.end()), of_any_weight)
     text = plain_notation(source, of_any_weight)
     if "aps" in text and (start := _NEWFORM_TRACES.search(text)):
         return _of_newform(text, start.end(), of_any_weight)
@@ -67,6 +66,19 @@ def _as_written(source: str, wanted: Collection[str], of_any_weight: bool) -> Sh
     if form := re.search(rf"Trace form for ({NEWFORM_LABEL.pattern})", source[:1000]):
         return sheet_of([(sheet.lines[0], [form[1], *sheet.cells.flat])], ["label", "an"])
     return sheet
+
+
+def _of_q_expansion(source: str, line: int, of_any_weight: bool) -> Sheet:
+    (series, *more), _ = parse_series(source, exact=not of_any_weight)
+    if more or series.step != 1:
+        raise InputError("which must hold one q-expansion, in whole powers of q.")
+    # A series has fractions, so each decimal is looked up as it was printed.
+    printed = {Fraction(text): text for text in _DECIMAL.findall(source) if of_any_weight}
+    terms = [
+        cells.as_cell(f"{'-' if c < 0 else ''}{printed.get(abs(c), abs(c))}", line)
+        for c in series.coefficients
+    ]
+    return sheet_of([(line, [terms])], ["an"])
 
 
 def _has_a_list_a_line(text: str) -> bool:

@@ -10,7 +10,7 @@ from decimal import Decimal
 import numpy as np
 
 from arithjax.primes import first_primes
-from arithjax.readers.reading import SAMPLED_ROWS
+from arithjax.readers.sheets import SAMPLED_ROWS
 
 _SAMPLED_PRIMES = 1000
 # Nine in ten of the later traces set the weight, so a few wrong ones do not. A weight too low by

@@ -21,9 +21,9 @@ from arithjax.readers.columns import (
     plain_name,
 )
 from arithjax.readers.equations import is_equation
-from arithjax.readers.reading import SAMPLED_ROWS, Reading, are_primes, flag_for, listed
+from arithjax.readers.reading import Reading, are_primes, flag_for, listed
 from arithjax.readers.sequences import by_values, prime_places
-from arithjax.readers.sheets import Sheet
+from arithjax.readers.sheets import SAMPLED_ROWS, Sheet
 
 _TRACE_LETTERS = ("", "a", "ap", "p")
 _MOST_EMPTY = 6  # A level with more of the first primes than these is above 500,000.
@@ -272,7 +272,9 @@ def _after_labels(sheet: Sheet, positions: list[int], by_label: list[Reading]) -
         return by_label
     traces = frobenius_traces([known[label]], min(len(numbers), SAMPLED_ROWS))[0].tolist()
     agreeing = sum(a == b for a, b in zip(traces, numbers, strict=False))
-    return across if 2 * agreeing > len(traces) else across + by_label
+    return (
+        across if 2 * agreeing > sum(map(is_number, numbers[: len(traces)])) else across + by_label
+    )
 
 
 def fit_five_traces(models: np.ndarray) -> bool:

@@ -56,7 +56,11 @@ _RULES = [
 _ENTRY = r"(?:-?[0-9.]++(?:[eE][-+]?[0-9]++)?+|\?|None|Null|[nN]a[nN]|NA)"
 # Traces that are decimal or unknown.
 _RULES_OF_ANY_WEIGHT = [
-    ('""', r'^""$', "?"),  # pandas writes an empty cell so, where it is a whole row.
+    (
+        '""',
+        r'^""$(?!\n[^\n]*[A-Za-z_]{2})',
+        "?",
+    ),  # pandas writes an empty cell so, where it is a whole row.
     (" E", r"(\.[0-9]*+) E(?=-?[0-9])", r"\1E"),  # GP's 1.5 E-7.
     ("np.", r"np\.(?:float[0-9]+\(([^()]{1,40})\)|(nan))", r"\1\2"),
     ("{", rf"\{{((?:\s*[0-9]++: *{_ENTRY},?)++\s*)\}}", _pairs),

@@ -10,9 +10,7 @@ import numpy as np
 from arithjax.primes import factorise
 from arithjax.readers import columns
 from arithjax.readers.columns import is_label, is_text, plain_name
-from arithjax.readers.sheets import Sheet
-
-SAMPLED_ROWS = 100
+from arithjax.readers.sheets import SAMPLED_ROWS, Sheet
 
 
 class Reading(NamedTuple):

@@ -16,7 +16,7 @@ from arithjax.readers.entries import entries_in
 from arithjax.readers.reading import Reading, are_primes
 from arithjax.readers.sheets import Sheet, sheet_of
 from arithjax.readers.text import LineError
-from arithjax.readers.values import numbers_in
+from arithjax.readers.values import numbers_in, shown
 
 _MOST_TRACES = 5 * 10**7  # With the unknown ones. Each takes 8 bytes.
 _SHOWN_BY_THE_LMFDB = 4  # Its searches list a_2, a_3, a_5 and a_7 as the "traces".
@@ -95,7 +95,10 @@ def turned(sheet: Sheet, reading: Reading, label: int | None) -> tuple[Sheet, Re
 def _in_order(sheet: Sheet, rows: list[int], reading: Reading) -> tuple[list[int], list[int]]:
     """The rows, and their primes if any are left out. An index that counts may have no gap."""
     lines = [sheet.lines[row] for row in rows]
-    index = numbers_in(sheet.cells[rows, reading.index_at][:, None], lines, are_lists=False)[:, 0]
+    index = sheet.cells[rows, reading.index_at]
+    for line, n in zip(lines, index.tolist(), strict=True):
+        if not isinstance(n, int):
+            raise LineError(line, f"{shown(n)} stands where the row's prime or index belongs.")
     start, is_of_primes = min(index), reading.meaning == "ap" and min(index) > 1
     counting = range(0 if start == 0 else 1, len(rows) + 1)
     expected = first_primes(len(rows)).tolist() if is_of_primes else counting
@@ -166,9 +169,10 @@ def _from_a1(numbers: np.ndarray, lines: Sequence[int], subject: str) -> np.ndar
     a = hecke.from_first_term(numbers)
     row = int(np.argmax(a[:, 0] != 1)) if subject == "newform" else 0
     if a.shape[1] < 2 or a[row, 0] != 1:
+        first = "?" if a[row, 0] is None else a[row, 0]
         raise LineError(
             lines[row],
-            f"a {subject}'s a_n start with a_1 = 1 and a_2, but these with {a[row, 0]}. A newform "
+            f"a {subject}'s a_n start with a_1 = 1 and a_2, but these with {first}. A newform "
             "must have dimension 1. If they are the a_p, name them ap with --columns.",
         )
     return a
