@@ -55,7 +55,7 @@ def test_the_library(cli, capsys):
 
 
 def test_the_series_and_the_ranks(cli, capsys):
-    pages = ("qseries", "series", "identify", "rank", "analytic")
+    pages = ("qseries", "series", "identify", "equation", "rank", "analytic")
     assert follow([step for page in pages for step in blocks(page, "python")], cli, capsys)
 
 

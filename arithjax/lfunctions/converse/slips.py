@@ -27,7 +27,9 @@ from arithjax.lfunctions.dirichlet_series import num_terms
 from arithjax.lfunctions.kind import Kind
 from arithjax.primes import factorise, first_primes
 
-MOST_PRIMES = 100  # The work grows as the fourth power of the primes, and is half a second here.
+MOST_PRIMES = (
+    100  # The work grows as the fourth power of the primes, and takes about a second here.
+)
 # The corrected rows give chance some 10⁴ times as many tries, so the bound is this share of the
 # usual one. That raises the decay at the centre from 28 to 32, and lowers its tolerance 50 times.
 _SHARE_OF_THE_BOUND = 3 / 4
@@ -123,7 +125,8 @@ def _large_trace_wrong(traces: np.ndarray, kind: Kind, bound: int) -> Iterator[n
         series[0] = a
         for change, p in zip(series[1:], primes[len(small) :].tolist(), strict=True):
             change[p - 1 :: p] = a[: len(a) // p]
-        near, far = (weights @ series.T for weights in _both_sides(grid, conductors))
+        sides = _both_sides(grid, conductors, _near_points(grid))
+        near, far = (weights @ series.T for weights in sides)
         for sign in (1, -1):
             residuals, slopes = np.split(near - sign * far, [1], axis=2)
             with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -175,7 +178,7 @@ def _symmetric(traces: np.ndarray, kind: Kind, conductors: np.ndarray) -> Iterat
         part = slice(start, start + _ROWS_PER_CALL)
         distinct, places = np.unique(conductors[part], return_inverse=True)
         a = series_at(Rows(traces[part], kind), conductors[part])
-        near, far = _both_sides(grid, distinct)
+        near, far = _both_sides(grid, distinct, _near_points(grid)[:1])
         gaps = abs(a @ near[0, 0]) - abs(np.vecdot(a, far[0, places]))
         yield traces[part][abs(gaps) <= _tolerances(grid)[0]]
 
@@ -188,12 +191,12 @@ def _tolerances(grid: Grid) -> np.ndarray:
     return grid.tolerance(np.log(_near_points(grid) / grid.ys[0]) / STEP)
 
 
-def _both_sides(grid: Grid, conductors: np.ndarray) -> list[np.ndarray]:
+def _both_sides(grid: Grid, conductors: np.ndarray, points: np.ndarray) -> list[np.ndarray]:
     """The weights of a_n in h, as (points, conductors, terms), on the near and the far side.
 
     The near points are the same for every conductor, and the far ones are their mirror images.
     """
-    near, n = _near_points(grid)[:, None, None], np.arange(1, grid.terms + 1)
+    near, n = points[:, None, None], np.arange(1, grid.terms + 1)
     far = 4 * np.pi**2 / (conductors[:, None] * near)
     # Weights too small to matter are raised, since subnormal numbers are slow.
     return [np.exp((log_scales(grid.weight, y) - y * n).clip(min=-300)) for y in (near, far)]
