@@ -28,6 +28,7 @@ def get_config(variant: str = "") -> ConfigDict:
     config.seed = 0
 
     config.data = "cremona"
+    config.weight = 0  # That of the data.
     config.group_column = ""
     config.split_column = ""
     config.num_primes = 100  # N: the field has as many characters as primes.

@@ -11,6 +11,7 @@ from arithjax.configs import rank, transfer, twist2d
 from arithjax.data.table import Table
 from arithjax.datasets.builder import Builder, Columns, DataConfig, vector
 from arithjax.datasets.twist_feature import TwistField
+from arithjax.errors import InputError
 from arithjax.experiments import discrimination, supervised
 from arithjax.runs.settings import Settings
 from arithjax.training.task import Examples
@@ -94,10 +95,16 @@ class CurvesVsRandom(_CurveBuilder):
     """Traces of curves of conductor below 10,000, labelled 1, and random ones, labelled 0."""
 
     BUILDER_CONFIGS = _configs(twist2d.get_config)
+    TAKES_ANY_WEIGHT = True
 
     def features(self, settings: Settings) -> dict[str, Any]:
+        if (dtype := settings.kind.storage_type(settings.num_primes)) == np.dtype(object):
+            raise InputError(
+                f"Traces of weight {settings.weight} at {settings.num_primes} primes pass 64 bits, "
+                "which TFDS cannot store. Lower num_primes."
+            )
         return {
-            "traces": vector(settings.num_primes, np.int16),
+            "traces": vector(settings.num_primes, dtype.type),
             "label": tfds.features.ClassLabel(names=["fake", "curve"]),
             "curve": np.str_,
         }
@@ -111,6 +118,8 @@ class CurvesVsRandom(_CurveBuilder):
 class TwistFields(CurvesVsRandom):
     """curves_vs_random with the R and B channels of each twist field, computed when read."""
 
+    TAKES_ANY_WEIGHT = False
+
     def features(self, settings: Settings) -> dict[str, Any]:
         return super().features(settings) | {"field": TwistField(shape=(settings.num_primes,))}
 
@@ -123,6 +132,7 @@ class TransferRanges(CurvesVsRandom):
     """Larger conductors against random traces. The twists of seen curves have their own splits."""
 
     BUILDER_CONFIGS = _configs(transfer.get_config)
+    TAKES_ANY_WEIGHT = False
 
     def splits(self, settings: Settings) -> dict[str, Columns]:
         data = discrimination.prepare(settings)

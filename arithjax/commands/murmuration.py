@@ -38,6 +38,8 @@ def murmuration(args: argparse.Namespace) -> None:
     primes = first_primes(num_primes)
     typical = np.median(curves["conductor"]) if args.against == "p/N" else 1
     edges = np.linspace(0, primes[-1] / typical, args.bins + 1)
+    if (weight := curves.kind.weight) != 2:
+        logger.info("The weight k is %d, and the means are of a_p/p^(k/2 − 1).", weight)
     groups = {
         name: binned_means(_batches(group, primes, args.against, args.bins), edges)
         for name, group in _groups(curves, column, args.data).items()
@@ -50,7 +52,8 @@ def murmuration(args: argparse.Namespace) -> None:
 
         span = ", conductors {:,} to {:,}".format(*args.conductors) if args.conductors else ""
         x_label = "prime p" if args.against == "p" else "p/N, for conductor N"
-        figure = murmuration_figure(groups, f"Isogeny classes of {args.data}{span}", x_label)
+        rows = "Isogeny classes" if weight == 2 else f"Forms of weight {weight}"
+        figure = murmuration_figure(groups, f"{rows} of {args.data}{span}", x_label, weight)
         figure.savefig(file, format=suffix)
 
 
@@ -69,7 +72,8 @@ def _family(args: argparse.Namespace) -> tuple[Table, str]:
         raise InputError(f"--columns is for a file, and {args.data} is a source.")
     data = f"{args.data}:columns={args.columns}" if args.columns else args.data
     curves = list_curves(data, ranges, wanted)
-    usual = "rank" if curves.has("rank") else "root_number" if curves.has("ainvs") else ""
+    has_signs = curves.has("ainvs") or (curves.kind.weight != 2 and curves.has("root_number"))
+    usual = "rank" if curves.has("rank") else "root_number" if has_signs else ""
     column = args.group_by or usual
     with naming(args.data):
         curves = columns.with_columns(curves, [*wanted, column] if column else wanted)
@@ -112,7 +116,7 @@ def _batches(
     curves: Table, primes: np.ndarray, against: str, bins: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Traces, with the place of each on the horizontal axis."""
-    batches = iter([(slice(None), curves.rows[:, : len(primes)])])
+    batches = iter([(slice(None), curves.kind.rescale(curves.rows[:, : len(primes)]))])
     if curves.has("ainvs"):
         batches = traces_in_batches(curves["ainvs"], len(primes))
     size = max(_VALUES_PER_BATCH // max(len(primes), bins), 1)

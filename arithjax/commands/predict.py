@@ -7,8 +7,11 @@ import runpy
 from arithjax.commands.csv_output import print_rows
 from arithjax.curves.weierstrass import SINGULAR
 from arithjax.errors import InputError
+from arithjax.lfunctions.kind import checked_traces
+from arithjax.lfunctions.trace_sizes import require_whole
 from arithjax.readers.curve_files import read_curves
 from arithjax.readers.series_files import read_series
+from arithjax.readers.text import naming
 
 
 def predict(args: argparse.Namespace) -> None:
@@ -23,7 +26,12 @@ def predict(args: argparse.Namespace) -> None:
         return
     if flag := next((name for name in ("rows", "layout", "series") if getattr(args, name)), None):
         raise InputError(f"--{flag} is for runs of the weights config, and not {args.run_dir}.")
-    file = read_curves(args.file, args.columns)
+    kind = run.settings.kind
+    file = read_curves(args.file, args.columns, of_any_weight=kind.weight != 2)
+    if kind.weight != 2 and not file.holds_curves:
+        with naming(args.file):  # Here a wrong row can be named by its line.
+            require_whole(file.values, lambda row: f"line {file.lines[row]}")
+            checked_traces(file.values, lambda row: f"line {file.lines[row]}", kind)
     apply = prediction.predict_curves if file.holds_curves else prediction.predict_traces
     columns = apply(args.run_dir, file.values, extrapolate=args.extrapolate)
     rows = zip(file.labels, *columns.values(), strict=True)

@@ -19,7 +19,8 @@ from arithjax.data.sources import SOURCES, Ranges, files, options_of, source_of
 from arithjax.data.splits import seeded_uniform
 from arithjax.data.table import Table
 from arithjax.errors import InputError
-from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.kind import ELLIPTIC, Kind, of_weight
+from arithjax.lfunctions.trace_sizes import require_kind
 from arithjax.readers.text import naming
 from arithjax.training.memory import require_memory
 
@@ -32,13 +33,15 @@ CODE = (
     "data/*.py",
     "data/sources/*.py",
     "lfunctions/kind.py",
+    "lfunctions/newforms.py",
+    "lfunctions/trace_sizes.py",
 )
 _DERIVED = ("has_cm", "class_size")
 
 
 @dataclasses.dataclass(frozen=True)
 class Selection:
-    """Which curves to use. All but the last two are fields of a config.
+    """Which curves to use. All but ``ranges`` and ``wanted`` come from a config.
 
     Attributes:
         ranges: of conductors, for a source that is listed by them.
@@ -53,6 +56,7 @@ class Selection:
     seed: int
     ranges: Ranges
     wanted: tuple[str, ...] = ()
+    kind: Kind = ELLIPTIC
 
 
 def load_curves(selection: Selection) -> Table:
@@ -77,6 +81,15 @@ def list_curves(data: str, ranges: Ranges, wanted: Sequence[str]) -> Table:
     stored = cached("file", [identity(data), wanted], CODE, build)
     _say_once(data, str(stored.pop("reading")))
     return Table.from_arrays(stored)
+
+
+def kind_and_primes(data: str, wanted: Sequence[str]) -> tuple[Kind, int]:
+    """The data's weight, and how many traces its rows have, which is 0 for equations."""
+    if not (source := source_of(data)):
+        table = list_curves(data, (), wanted)
+        return table.kind, table.rows.shape[1]
+    options = options_of(data)
+    return (of_weight(options["weight"]), options["primes"]) if source.of_forms else (ELLIPTIC, 0)
 
 
 @functools.lru_cache(maxsize=1)
@@ -112,7 +125,12 @@ def identity(data: str) -> Any:
 
 
 def _build(selection: Selection) -> Table:
-    table = _admitted(list_curves(selection.data, selection.ranges, selection.wanted), selection)
+    table = list_curves(selection.data, selection.ranges, selection.wanted)
+    if table.kind != selection.kind:  # Few traces may fit more than one weight.
+        with naming(selection.data):
+            require_kind(table.rows, selection.kind, table.place)
+        table = dataclasses.replace(table, kind=selection.kind)
+    table = _admitted(table, selection)
     with naming(selection.data):
         table = columns.with_some_conductors(columns.with_columns(table, selection.wanted))
         return dataclasses.replace(table, rows=traces_of(table, selection.num_primes))
@@ -130,18 +148,20 @@ def _admitted(table: Table, selection: Selection) -> Table:
         table = table.where(draws < selection.data_fraction)
     fields = "include_cm, one_curve_per_class and the fraction"
     if not len(table):
-        raise InputError(f"There are no curves to use: {fields} leave none of {listed:,}.")
+        hint = " Every rational newform of odd weight has CM, and needs include_cm=True."
+        hint = hint if table.kind.weight % 2 and not selection.include_cm else ""
+        raise InputError(f"There are no curves to use: {fields} leave none of {listed:,}.{hint}")
     if len(table) < listed:
         logger.info("Of %s curves, %s leave %s.", f"{listed:,}", fields, f"{len(table):,}")
     return table
 
 
 def traces_of(table: Table, num_primes: int) -> np.ndarray:
+    dtype = table.kind.storage_type(num_primes)
     if not table.has("ainvs"):
         if (given := table.rows.shape[1]) < num_primes:
             raise InputError(f"which has {given} traces a row. Lower num_primes from {num_primes}.")
-        return table.rows[:, :num_primes]
-    dtype = ELLIPTIC.storage_type(num_primes)
+        return table.rows[:, :num_primes].astype(dtype, copy=False)
     needed = 2 * len(table) * num_primes * dtype.itemsize  # The splits are a second copy.
     require_memory(needed, "its table of traces", "Lower num_primes or data_fraction.")
     traces = np.empty((len(table), num_primes), dtype)

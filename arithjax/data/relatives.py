@@ -11,7 +11,8 @@ from arithjax.curves.isogenies import families_and_class_sizes
 from arithjax.curves.traces import frobenius_traces
 from arithjax.curves.weierstrass import j_invariants
 from arithjax.data.table import Table
-from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.kind import ELLIPTIC, Kind, in_fixed_width
+from arithjax.lfunctions.trace_sizes import has_cm_by_zeros
 
 GROUPS = ("curve", "isogeny_class", "twist_family")
 
@@ -33,14 +34,15 @@ def with_relatives(table: Table) -> Table:
         classes = _digests(traces, families)
         curves = _digests(traces, np.array([f"{top:x}/{bottom:x}" for top, bottom in js], object))
     else:
-        found, families = {"has_cm": has_cm_by_traces(table.rows)}, families_by_size(table.rows)
-        curves = classes = _digests(table.rows, families)
+        has_cm = has_cm_by_traces if table.kind == ELLIPTIC else has_cm_by_zeros
+        found, families = {"has_cm": has_cm(table.rows)}, families_by_size(table.rows, table.kind)
+        curves = classes = _digests(in_fixed_width(table.rows), families)
     groups = dict(zip(GROUPS, (curves, classes, families), strict=True))
     missing = {name: values for name, values in found.items() if not table.has(name)}
     return dataclasses.replace(table.with_columns(**missing), groups=groups)
 
 
-def families_by_size(traces: np.ndarray) -> np.ndarray:
+def families_by_size(traces: np.ndarray, kind: Kind = ELLIPTIC) -> np.ndarray:
     """A number for each row, which it shares with the rows that look like its twists.
 
     Twists have the same |a_p|, except at the few primes of the twist, where one of the two is 0.
@@ -48,10 +50,10 @@ def families_by_size(traces: np.ndarray) -> np.ndarray:
     """
     from scipy.sparse import coo_array, csgraph
 
-    sizes = abs(traces[:, -_COMPARED_PRIMES:])
+    sizes = in_fixed_width(abs(traces[:, -_COMPARED_PRIMES:]))
     count, width = sizes.shape
     # Two unrelated curves have the same |a_p| with a probability of about 1/bound.
-    bits = np.log2(ELLIPTIC.bounds(traces.shape[1])[-width:].astype(float)).mean()
+    bits = np.log2(kind.bounds(traces.shape[1])[-width:].astype(float)).mean()
     primes_per_round = min(math.ceil((math.log2(count) + _SPARE_BITS) / bits), math.ceil(width / 2))
     random, links = np.random.RandomState(0), []
     for _ in range(_ROUNDS):

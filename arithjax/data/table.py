@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from arithjax.cache import Arrays
+from arithjax.lfunctions.kind import ELLIPTIC, Kind
 from arithjax.readers.columns import plain_name
 
 
@@ -21,6 +22,7 @@ class Table:
         columns: what else is known, by name. Any of it can be a target.
         groups: for each way to split, a name that the rows which must stay together share.
         lines: where each row stands in a user's file, if it came from one.
+        kind: has the weight of rows of traces.
     """
 
     rows: np.ndarray
@@ -28,6 +30,7 @@ class Table:
     columns: dict[str, np.ndarray]
     groups: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
     lines: np.ndarray | None = None
+    kind: Kind = ELLIPTIC
 
     def __len__(self) -> int:
         return len(self.names)
@@ -40,6 +43,7 @@ class Table:
             {name: values[selection] for name, values in self.columns.items()},
             {name: values[selection] for name, values in self.groups.items()},
             None if self.lines is None else self.lines[selection],
+            self.kind,
         )
 
     def one_for_each(self, group: str) -> Table:
@@ -70,7 +74,7 @@ class Table:
         """For the cache. Arrays of Python objects become JSON, since NumPy would pickle them."""
         arrays = [self.rows, self.names, *self.columns.values(), *self.groups.values()]
         arrays += [] if self.lines is None else [self.lines]
-        layout = {"layout": _as_json([list(self.columns), list(self.groups)])}
+        layout = {"layout": _as_json([list(self.columns), list(self.groups), self.kind.weight])}
         return layout | {
             f"{'json' if x.dtype == object else 'array'}{i}": _storable(x)
             for i, x in enumerate(arrays)
@@ -78,7 +82,7 @@ class Table:
 
     @classmethod
     def from_arrays(cls, stored: Arrays) -> Table:
-        columns, groups = json.loads(stored.pop("layout").tobytes())
+        columns, groups, weight = json.loads(stored.pop("layout").tobytes())
         arrays = (
             np.array(json.loads(x.tobytes()), object) if key.startswith("json") else x
             for key, x in stored.items()
@@ -89,6 +93,7 @@ class Table:
             columns={name: next(arrays) for name in columns},
             groups={name: next(arrays) for name in groups},
             lines=next(arrays, None),
+            kind=Kind(weight),
         )
 
 

@@ -13,6 +13,7 @@ from ml_collections import ConfigDict
 
 from arithjax.data.curves import identity
 from arithjax.data.sources import source_of
+from arithjax.errors import InputError
 from arithjax.experiments.run import checked_settings
 from arithjax.jax_settings import standard_jax
 from arithjax.runs.settings import Settings
@@ -42,6 +43,7 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
     VERSION = tfds.core.Version("1.0.0")
     CITATION: str
     LICENCE: str
+    TAKES_ANY_WEIGHT = False
 
     def __init_subclass__(cls, skip_registration: bool = False) -> None:
         # From a checkout's root, the builders' modules can be imported by a second name.
@@ -63,6 +65,11 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
 
     def _info(self) -> tfds.core.DatasetInfo:
         settings = checked_settings(self.builder_config.experiment)
+        if settings.weight != 2 and not self.TAKES_ANY_WEIGHT:
+            raise InputError(
+                f"{self.name} is for elliptic curves, but the data has weight {settings.weight}. "
+                "curves_vs_random takes other weights."
+            )
         features = {"index": np.int64} | self.features(settings)
         return tfds.core.DatasetInfo(
             builder=self,

@@ -9,11 +9,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from arithjax.curves.congruences import least_discriminant, residue_shares
+from arithjax.curves.congruences import least_discriminant
 from arithjax.encoders.batches import in_calls_of
+from arithjax.encoders.device_traces import DeviceTraces
 from arithjax.encoders.encoder import Encoder
 from arithjax.lfunctions.dirichlet_series import smoothed_sums
-from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.kind import ELLIPTIC, Kind
 from arithjax.lfunctions.symmetry import VANISHING_SCALE, best_symmetries
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
 
@@ -34,11 +35,17 @@ class Features:
     doubtful_primes: int
     trace_laws: bool = False
     symmetry: bool = False
+    kind: Kind = ELLIPTIC
 
-    def groups(self, traces: jax.Array) -> dict[str, jax.Array]:
-        """Each group as (curves, features), with values of order 1. The sums come last."""
+    def groups(self, given: DeviceTraces) -> dict[str, jax.Array]:
+        """Each group as (curves, features), with values of order 1. The sums come last.
+
+        Rescaled traces of any even weight have the Euler factors of weight 2, and so its sums. The
+        discriminant, the likelihood ratio and the symmetry are for weight 2 alone.
+        """
+        traces = given.rescaled
         groups = {"leading traces": 2 * ELLIPTIC.normalise(traces)[:, : self.leading_traces]}
-        groups |= {f"residues mod {m}": residue_shares(traces, m) for m in self.moduli}
+        groups |= {f"residues mod {m}": given.residue_shares(m) for m in self.moduli}
         if self.max_discriminant:
             size, witnesses = least_discriminant(traces, self.max_discriminant)
             found, bits = (size > 0).astype(jnp.float32), witnesses.astype(jnp.float32)
@@ -58,7 +65,7 @@ class Features:
     @functools.cached_property
     def columns(self) -> dict[str, slice]:
         """Where each group lies in a row."""
-        one_curve = jax.ShapeDtypeStruct((1, self.num_primes), np.int16)
+        one_curve = self._for_device(np.zeros((1, self.num_primes), np.int16))
         shapes = jax.eval_shape(lambda x: collections.OrderedDict(self.groups(x)), one_curve)
         edges = itertools.accumulate((shape.shape[1] for shape in shapes.values()), initial=0)
         return dict(zip(shapes, itertools.starmap(slice, itertools.pairwise(edges)), strict=True))
@@ -69,15 +76,18 @@ class Features:
 
     def encode(self, traces: np.ndarray) -> np.ndarray:
         """Traces (curves, primes) as rows of float32."""
-        return in_calls_of(_ROWS_PER_CALL, self._rows, traces)
+        return in_calls_of(_ROWS_PER_CALL, self._rows, traces, self._for_device)
 
     def model_inputs(self, rows: jax.Array) -> tuple[jax.Array, jax.Array]:
         """Rows as ``CompactNet`` takes them."""
         sums = self.columns["smoothed sums"]
         return rows[:, : sums.start], rows[:, sums].reshape(len(rows), -1, self.num_scales)
 
+    def _for_device(self, traces: np.ndarray) -> DeviceTraces:
+        return DeviceTraces.of(traces, self.kind, self.moduli)
+
     @functools.partial(jax.jit, static_argnums=0)
-    def _rows(self, traces: jax.Array) -> jax.Array:
+    def _rows(self, traces: DeviceTraces) -> jax.Array:
         return jnp.concatenate(list(self.groups(traces).values()), axis=1)
 
 

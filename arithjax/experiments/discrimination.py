@@ -1,4 +1,4 @@
-"""Sections 4.1 to 4.3: telling the traces of elliptic curves from fakes."""
+"""Sections 4.1 to 4.3: telling the traces of elliptic curves, or of newforms, from fakes."""
 
 import dataclasses
 import logging
@@ -74,7 +74,7 @@ def fingerprint(settings: Settings, data: Data) -> Fingerprints:
     fakes = dataclasses.replace(settings.pick(Fakes), fakes_per_curve=1)
     return curve_runs.encoder_fingerprint(settings, settings.pick(CurveOrFake)) | {
         "the data": fingerprints.exact(table.rows for table in data.splits.values()),
-        "the null model": fingerprints.exact(fakes.beside(probe_traces(8), "probe")),
+        "the null model": fingerprints.exact(fakes.beside(probe_traces(8, settings.kind), "probe")),
     }
 
 
@@ -105,8 +105,9 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
     results["recall_by_relative"] = _recall_by_relative(
         logits[test.labels == 1, 0] > 0, data.splits
     )
-    verdicts = curve_scope.verdicts(logits[:, 0], test.rows)
-    results["verdicts"] = verdict_counts(data.splits["test"], verdicts)
+    if settings.weight == 2:
+        verdicts = curve_scope.verdicts(logits[:, 0], test.rows)
+        results["verdicts"] = verdict_counts(data.splits["test"], verdicts)
     for span in data.larger:
         logger.info("Scoring conductors %s.", span)
         parts = transfer_parts(settings, data, span)
@@ -119,7 +120,8 @@ def run(settings: Settings, data: Data, workdir: Path) -> Outcome:
 def page(settings: Settings, outcome: Outcome) -> Page:
     from arithjax.reports import run_report, wording
 
-    question = f"Curves against {wording.NULL_NAMES[settings.null_model]}"
+    real = "Curves" if settings.weight == 2 else f"Newforms of weight {settings.weight}"
+    question = f"{real} against {wording.null_name(settings.null_model, settings.weight)}"
     remark = "A row counts as a curve when its probability is above ½."
     return run_report.run_page(settings, outcome, question, remark)
 

@@ -22,14 +22,21 @@ def predict_traces(run_dir: str | Path, traces: Any, *, extrapolate: bool = Fals
 
     A model of a column gives that column and, for classes, each one's probability. A model against
     fakes gives ``prediction`` ("curve" or "fake"), ``probability_curve`` and ``logit``. The answer
-    is "unknown" where the model cannot vouch for it, unless ``extrapolate`` is set.
+    is "unknown" where the model cannot vouch for it, unless ``extrapolate`` is set. Traces that are
+    too large for the run's weight are refused.
     """
-    return _predict_rows(read_run(Path(run_dir)), checked_traces(traces), None, extrapolate)
+    run = read_run(Path(run_dir))
+    return _predict_rows(run, checked_traces(traces, kind=run.settings.kind), None, extrapolate)
 
 
 def predict_curves(run_dir: str | Path, ainvs: Any, *, extrapolate: bool = False) -> Columns:
     """The same for rows [a1, a2, a3, a4, a6]. Beyond the model's conductors it says "unknown"."""
     run, models = read_run(Path(run_dir)), as_models(ainvs)
+    if (weight := run.settings.weight) != 2:
+        raise InputError(
+            f"The model in {run.folder} reads traces of weight {weight}, and elliptic curves have "
+            "weight 2. Give it the traces of newforms of its weight."
+        )
     traces = frobenius_traces(models, run.settings.num_primes)
     return _predict_rows(run, traces, models, extrapolate)
 

@@ -133,7 +133,8 @@ def page(settings: Settings, outcome: Outcome) -> Page:
         )
     if unseen := ", ".join(map(str, results.get("classes_not_in_training", ()))):
         remarks.append(f"No training curve has the value {unseen}, so the model cannot give it.")
-    question = f"The {settings.target.replace('_', ' ')} of a curve"
+    row = "curve" if settings.weight == 2 else f"newform of weight {settings.weight}"
+    question = f"The {settings.target.replace('_', ' ')} of a {row}"
     return run_page(settings, outcome, question, " ".join(remarks))
 
 

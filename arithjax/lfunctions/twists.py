@@ -10,7 +10,7 @@ from jax.typing import ArrayLike
 from arithjax.errors import InputError, check_count
 from arithjax.forks import require_jax
 from arithjax.lfunctions.characters import MAX_CHARACTERS, character_values
-from arithjax.lfunctions.kind import ELLIPTIC, as_numbers
+from arithjax.lfunctions.kind import ELLIPTIC, Kind, as_numbers, of_weight
 
 
 def twist[Array: (jax.Array, np.ndarray)](z: Array, chi: np.ndarray) -> Array:
@@ -31,11 +31,14 @@ def _aligned[Array: (jax.Array, np.ndarray)](z: Array, chi: np.ndarray) -> tuple
     return z.astype(dtype)[..., None], np.expand_dims(chi.astype(dtype), tuple(range(z.ndim - 1)))
 
 
-def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = False) -> jax.Array:
+def twist_field(
+    traces: ArrayLike, num_characters: int, *, weight: int = 2, normalised: bool = False
+) -> jax.Array:
     """The R and B channels, as float32 (..., primes, characters, 2), of traces (..., primes).
 
-    Both lie in [0, 1] for traces inside the Hasse bound. The traces may be complex. With
-    ``normalised=True`` they are the z_p of Remark 3.3, and are not divided by 2√p.
+    Both lie in [0, 1] for traces inside the bound 2·p^((k − 1)/2) of the weight k. The traces may
+    be complex, and of any size. With ``normalised=True`` they are the z_p of Remark 3.3, and are
+    not divided by the bound.
 
     >>> field = np.asarray(twist_field([-2, -1, 1], num_characters=2))
     >>> print(field[0, :, 0].round(3))  # R at p = 2, where the characters are 1 and −1
@@ -43,14 +46,33 @@ def twist_field(traces: ArrayLike, num_characters: int, *, normalised: bool = Fa
     """
     require_jax()
     num_characters = check_count("num_characters", num_characters, 1, MAX_CHARACTERS)
+    kind = of_weight(weight)
     if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(traces)):
         traces = jnp.asarray(traces)
     else:
         traces = as_numbers(traces)
-        traces = traces.astype(float) if traces.dtype == object else traces
+        # JAX would cut a 64-bit integer to 32 bits.
+        traces = traces.astype(float) if traces.dtype in (object, np.int64, np.uint64) else traces
     if traces.ndim == 0:
         raise InputError("twist_field needs traces of shape (..., primes), not a single number.")
+    if kind != ELLIPTIC and not normalised:
+        traces, normalised = _normalised(traces, kind), True
     return _twist_field(traces, num_characters, normalised)
+
+
+def _normalised(traces: jax.Array | np.ndarray, kind: Kind) -> jax.Array | np.ndarray:
+    """In float64 on the host, since in a high weight the bound passes float32's range."""
+    if isinstance(traces, np.ndarray):
+        return kind.normalise(traces, np.promote_types(traces.dtype, float))
+    is_whole = jnp.issubdtype(traces.dtype, jnp.integer)
+    limits = jnp.iinfo(traces.dtype) if is_whole else jnp.finfo(traces.dtype)
+    if kind.radii(traces.shape[-1])[-1] > float(limits.max):
+        raise InputError(
+            f"A JAX array of {traces.dtype} cannot hold traces of weight {kind.weight} at "
+            f"{traces.shape[-1]} primes, so these may have overflowed. Give a NumPy array or "
+            "lists, or divide by the bound yourself and set normalised=True."
+        )
+    return kind.normalise(traces, np.promote_types(np.float32, "f4" if is_whole else traces.dtype))
 
 
 @functools.partial(jax.jit, static_argnums=(1, 2))

@@ -46,7 +46,7 @@ def audit_page(settings: Settings, results: Results) -> Page:
     overview: list[Part] = [
         Picture("f1_by_arm", points, "Test F1 of each method in each arm."),
         f"Calling everything a curve scores F1 {2 / (2 + ratio):.3f}. {wording.INTERVALS}",
-        _protocol_table(arms),
+        _protocol_table(arms, settings.weight),
     ]
     sections = [Section("Overview", overview)]
     for title, names, reading in _QUESTIONS:
@@ -57,7 +57,7 @@ def audit_page(settings: Settings, results: Results) -> Page:
         sections += reliability_sections({name: arm["network"] for name, arm in arms.items()})
     return Page(
         f"Audit: what tells curves from fakes at {settings.num_primes} primes?",
-        wording.reduction_notices(settings),
+        [*wording.reduction_notices(settings), *wording.weight_notices(settings)],
         [*sections, wording.provenance_section(results)],
     )
 
@@ -67,13 +67,13 @@ def _scores(arm: Results) -> dict[str, Score]:
     return network | {name.replace("_", " "): score for name, score in arm["baselines"].items()}
 
 
-def _protocol_table(arms: Mapping[str, Results]) -> Table:
+def _protocol_table(arms: Mapping[str, Results], weight: int) -> Table:
     header = ["arm", "split by", "fakes", "training examples", "test curves", "twin in training"]
     rows = [
         [
             name,
             arm["protocol"]["split"].replace("_", " "),
-            wording.NULL_NAMES[arm["protocol"]["null_model"]],
+            wording.null_name(arm["protocol"]["null_model"], weight),
             f"{arm['data']['train']:,}",
             f"{arm['curves']['test']:,}",
             *(f"{share:.1%}" for share in arm["leakage"].values()),

@@ -12,7 +12,9 @@ from arithjax.reports.charts import literal, new_figure
 _NOISE_RATIO = 5
 
 
-def murmuration_figure(groups: Mapping[str, Means], title: str, x_label: str) -> Figure:
+def murmuration_figure(
+    groups: Mapping[str, Means], title: str, x_label: str, weight: int = 2
+) -> Figure:
     figure = new_figure(11, 5)
     axes, extents = figure.subplots(), [0.0]
     largest = max(means.size for means in groups.values())
@@ -28,7 +30,8 @@ def murmuration_figure(groups: Mapping[str, Means], title: str, x_label: str) ->
             extents += [*low, *high]
     axes.axhline(0, color="black", linewidth=0.5)
     room = 0.05 * np.ptp(extents) or 1
-    axes.set(xlabel=x_label, ylabel="mean $a_p$", ylim=(min(extents) - room, max(extents) + room))
+    y_label = "mean $a_p$" if weight == 2 else f"mean $a_p/p^{{{weight / 2 - 1:g}}}$"
+    axes.set(xlabel=x_label, ylabel=y_label, ylim=(min(extents) - room, max(extents) + room))
     axes.set_title(f"{literal(title)}. Bands are two standard errors.")
     figure.legend(loc="outside lower center", ncols=min(len(groups), 4), frameon=False)
     return figure

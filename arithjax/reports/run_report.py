@@ -39,6 +39,7 @@ def run_page(settings: Settings, outcome: Outcome, question: str, remark: str) -
     if "reliance" in results:
         sections.append(_reliance_section(results))
     notices = [*wording.reduction_notices(settings), *wording.leak_notices(results)]
+    notices += wording.weight_notices(settings)
     if (tested := results["curves"]["test"]) < FEW_TEST_CURVES:
         notices.append(f"The test split has only {tested} curves, so the scores say little.")
     return Page(

@@ -96,6 +96,11 @@ def model_name(settings: Settings) -> str:
     return MODEL_NAMES.get(settings.model, f"model {settings.model}")
 
 
+def null_name(null_model: str, weight: int) -> str:
+    name = NULL_NAMES[null_model]
+    return name if weight == 2 else name.replace("the Hasse", "Deligne's")
+
+
 def range_name(key: str) -> str:
     """ "10000-20000" as "10,000–20,000"."""
     return "–".join(f"{int(end):,}" for end in key.split("-"))
@@ -116,6 +121,16 @@ def reduction_notices(settings: Settings) -> list[str]:
     if follows_paper and settings.channels != PAPER_CHANNELS:
         smaller.append(f"channels are {settings.channels}, not {PAPER_CHANNELS}")
     return [f"This is a reduced run: {'; '.join(smaller)}."] if smaller else []
+
+
+def weight_notices(settings: Settings) -> list[str]:
+    """A notice if the rows are no curves, since the pages are worded for those."""
+    if settings.weight == 2:
+        return []
+    return [
+        f"The rows are newforms of weight {settings.weight}. On this page a curve stands for a "
+        "form, and its conductor for the level."
+    ]
 
 
 def leak_notices(results: Results) -> list[str]:

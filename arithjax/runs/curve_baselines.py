@@ -8,7 +8,7 @@ import numpy as np
 from arithjax.curves.congruences import least_discriminant
 from arithjax.encoders.batches import in_calls_of
 from arithjax.lfunctions.converse.identify import scan_as_curves
-from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.kind import ELLIPTIC, in_fixed_width
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
 from arithjax.runs.settings import Settings
 from arithjax.training.task import Examples
@@ -18,8 +18,8 @@ _ROWS_PER_CALL = 256
 
 def lookup_table(train: Examples, rows: np.ndarray) -> np.ndarray:
     """A curve is whatever equals a training curve. Each rule gives a logit for each row."""
-    known = {row.tobytes() for row in train.rows[train.labels == 1]}
-    return np.array([1.0 if row.tobytes() in known else -1.0 for row in rows])
+    known = {row.tobytes() for row in in_fixed_width(train.rows[train.labels == 1])}
+    return np.array([1.0 if row.tobytes() in known else -1.0 for row in in_fixed_width(rows)])
 
 
 def lookup_of_sizes(train: Examples, rows: np.ndarray) -> np.ndarray:
@@ -46,7 +46,8 @@ def converse_theorem(train: Examples, rows: np.ndarray) -> np.ndarray:
     return logits
 
 
-RULES = (lookup_table, lookup_of_sizes, even_share, converse_theorem)
+RULES_OF_ANY_WEIGHT = (lookup_table, lookup_of_sizes, even_share)
+RULES = (*RULES_OF_ANY_WEIGHT, converse_theorem)
 
 
 def features_alone(settings: Settings, rows: np.ndarray) -> dict[str, np.ndarray]:

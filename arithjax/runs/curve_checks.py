@@ -2,7 +2,7 @@
 
 import logging
 
-from arithjax.data.curves import list_curves
+from arithjax.data.curves import kind_and_primes
 from arithjax.data.relatives import GROUPS
 from arithjax.data.sources import source_of
 from arithjax.errors import InputError
@@ -14,10 +14,12 @@ from arithjax.runs.settings import Settings
 logger = logging.getLogger("arithjax")
 
 _USUAL_PRIMES, _USUAL_PRIMES_OF_A_CNN = 1229, 100
+# The compact model's features that rest on the laws of curves, or on their gamma factor.
+_WITHOUT_CURVES = {"max_discriminant": 0, "trace_laws": False, "symmetry": False}
 
 
 def checked(settings: Settings) -> Settings:
-    """The settings, with a number of primes in place of 0."""
+    """The settings, with a weight and a number of primes in place of 0."""
     one_of(GROUPS).check("split", settings.split)
     one_of([*CURVE_MODELS, *OWN_MODELS]).check("model", settings.model)
     if settings.validation_fraction + settings.test_fraction >= 1:
@@ -29,8 +31,9 @@ def checked(settings: Settings) -> Settings:
         logger.warning(
             "The conductor ranges do not apply to %s, which is used whole.", settings.data
         )
-    if not settings.num_primes:
-        settings = settings.changed(num_primes=_usual_primes(settings))
+    settings = _fitted_to_data(settings)
+    if settings.weight != 2:
+        settings = _for_newforms(settings)
     whole(2).check("num_primes", settings.num_primes)
     if settings.model == "compact" and settings.doubtful_primes > settings.num_primes:
         raise InputError("doubtful_primes must not exceed num_primes.")
@@ -42,11 +45,45 @@ def checked(settings: Settings) -> Settings:
     return settings
 
 
-def _usual_primes(settings: Settings) -> int:
-    """A file of traces may have fewer."""
+def _fitted_to_data(settings: Settings) -> Settings:
+    data, is_source = settings.data, bool(source_of(settings.data))
+    if settings.weight == 2 and settings.num_primes and not is_source:
+        return settings  # The file need not be read yet.
+    kind, given = kind_and_primes(data, wanted_columns(settings))
+    if not settings.weight:
+        settings = settings.changed(weight=kind.weight)
+        if given and not is_source:
+            logger.info("The weight is %d, the least whose bound holds every trace.", kind.weight)
+    elif settings.weight != kind.weight and (is_source or not given):
+        raise InputError(
+            f"weight is {settings.weight}, but {data} has weight {kind.weight}. Set weight to 0. "
+            f"For rational newforms, the data is newforms:weight={settings.weight}."
+        )
+    if is_source and 0 < given < settings.num_primes:
+        raise InputError(
+            f"{data} has {given} traces a row. Lower num_primes, or add the source's option "
+            f"primes={settings.num_primes}."
+        )
     usual = _USUAL_PRIMES_OF_A_CNN if settings.model in CNNS else _USUAL_PRIMES
-    if source_of(settings.data):
-        return usual
-    return min(
-        list_curves(settings.data, (), wanted_columns(settings)).rows.shape[1] or usual, usual
-    )
+    return settings.changed(num_primes=settings.num_primes or min(given or usual, usual))
+
+
+def _for_newforms(settings: Settings) -> Settings:
+    """Without what holds only for elliptic curves."""
+    if settings.transfer_ranges:
+        raise InputError(
+            f"transfer_ranges are of Cremona's curves, but the data has weight {settings.weight}. "
+            "Set --config.transfer_ranges='()'."
+        )
+    if settings.weight % 2 and settings.fakes_per_curve and "sato_tate" in settings.null_model:
+        logger.warning(
+            "Rational newforms of odd weight have CM, so their zeros alone tell them from "
+            "Sato–Tate noise. null_model=random_signs keeps the zeros."
+        )
+    if settings.model != "compact":
+        return settings
+    if settings.weight % 2:
+        logger.info("The rows do not give their characters, so the smoothed sums use the trivial.")
+    if unfit := {k: off for k, off in _WITHOUT_CURVES.items() if getattr(settings, k)}:
+        logger.warning("These hold only in weight 2, and are left out: %s.", ", ".join(unfit))
+    return settings.changed(**unfit)

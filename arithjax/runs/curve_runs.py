@@ -12,7 +12,7 @@ from arithjax.data.table import Table
 from arithjax.encoders.probes import probe_traces
 from arithjax.encoders.summaries import summaries
 from arithjax.errors import InputError
-from arithjax.lfunctions.kind import ELLIPTIC, checked_traces
+from arithjax.lfunctions.kind import checked_traces
 from arithjax.runs import curve_splits, files, fingerprints
 from arithjax.runs.curve_decades import class_decades, known_conductors
 from arithjax.runs.fingerprints import Fingerprints
@@ -43,8 +43,8 @@ class Problem(NamedTuple):
 
     def baseline_outputs(self) -> Columns:
         train, test = self.examples["train"], self.examples["test"]
-        known = Examples(summaries(train.rows), train.labels)
-        return self.target.baselines(known, summaries(test.rows), self.settings.seed)
+        known, new = (summaries(examples.rows, self.settings.kind) for examples in (train, test))
+        return self.target.baselines(Examples(known, train.labels), new, self.settings.seed)
 
     def describe(self) -> Results:
         sizes = {name: len(examples.labels) for name, examples in self.examples.items()}
@@ -99,13 +99,16 @@ def evaluate(
 
 def predict(run: Run, target: Target, traces: Any) -> Columns:
     """The answers of the model that the run's results describe. Surplus primes are ignored."""
-    settings, traces = run.reported_settings, checked_traces(traces)
+    settings = run.reported_settings
+    traces = checked_traces(traces, kind=settings.kind)
     if traces.shape[1] < settings.num_primes:
+        or_curves = ", or give the curves themselves" if settings.weight == 2 else ""
         raise InputError(
             f"The model reads the first {settings.num_primes} primes, but the rows have only "
-            f"{traces.shape[1]} traces. Give more, or give the curves themselves."
+            f"{traces.shape[1]} traces. Give more{or_curves}."
         )
-    traces = traces[:, : settings.num_primes].astype(ELLIPTIC.storage_type(settings.num_primes))
+    dtype = settings.kind.storage_type(settings.num_primes)
+    traces = traces[:, : settings.num_primes].astype(dtype)
     learner = _learner(settings, target, settings.batch_size)
     fingerprints.require_unchanged(run.folder, run.fingerprints, _fingerprint(learner, settings))
     model_file = (run.results or {}).get("model_file")
@@ -120,7 +123,7 @@ def _learner(settings: Settings, target: Target, examples: int) -> Learner:
 
 
 def _fingerprint(learner: Learner, settings: Settings) -> Fingerprints:
-    probes = probe_traces(settings.num_primes)
+    probes = probe_traces(settings.num_primes, settings.kind)
     return {fingerprints.ENCODER: fingerprints.of_encoder(learner.encoder, probes)}
 
 

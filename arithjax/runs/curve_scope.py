@@ -15,6 +15,7 @@ from arithjax.lfunctions.converse.identify import identify_curves, scan_as_curve
 from arithjax.lfunctions.converse.reach import primes_needed
 from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
+from arithjax.lfunctions.trace_sizes import PRIMES_TO_TELL, apparent_weights
 from arithjax.readers.columns import plain_name
 from arithjax.runs import curve_splits, files
 from arithjax.runs.folder import SCOPE, Run
@@ -97,6 +98,22 @@ def vouched(run: Run, answers: Columns, traces: np.ndarray, models: np.ndarray |
 
     ``models`` are the equations that the traces came from, if the user gave any.
     """
+    weight = run.reported_settings.weight
+    if weight == 2:
+        answers = _vouched_as_curves(run, answers, traces, models)
+    else:
+        logger.warning("In weight %d, nothing checks that the levels are like the run's.", weight)
+    # Among a few traces of a curve, all may well be as small as those of weight 1.
+    if models is not None or (weight == 2 and traces.shape[1] < PRIMES_TO_TELL):
+        return answers
+    is_lighter = apparent_weights(traces) < weight
+    _explain(is_lighter, f"their traces are too small for the model's weight of {weight}")
+    return _without(answers, is_lighter)
+
+
+def _vouched_as_curves(
+    run: Run, answers: Columns, traces: np.ndarray, models: np.ndarray | None
+) -> Columns:
     settings, scope = run.reported_settings, scope_of(run)
     if not settings.target:
         found = verdicts(answers["logit"], traces[:, : settings.num_primes])

@@ -6,7 +6,7 @@ from arithjax.encoders.features import Features
 from arithjax.runs.curve_splits import conductor_ranges
 from arithjax.runs.settings import Settings
 
-_FEATURES = {field.name for field in dataclasses.fields(Features)} - {"num_primes"}
+_FEATURES = {field.name for field in dataclasses.fields(Features)} - {"num_primes", "kind"}
 _CNN = {"channels", "dropout_rate", "calibration_batches", "max_saliency_curves", "tuned"}
 # The fields that only some built-in models read. A user's own model may read any.
 _READ_BY = {

@@ -10,6 +10,7 @@ import numpy as np
 
 from arithjax.encoders.encoder import Encoder
 from arithjax.errors import InputError
+from arithjax.lfunctions.kind import in_fixed_width
 from arithjax.models.affine_field import as_array
 
 Fingerprint = str | list[list[float]]
@@ -27,7 +28,7 @@ def exact(arrays: Iterable[np.ndarray]) -> Fingerprint:
     digest = hashlib.sha256()
     for array in arrays:
         digest.update(repr(array.shape).encode())
-        digest.update(np.ascontiguousarray(array).data)
+        digest.update(np.ascontiguousarray(in_fixed_width(array)).data)
     return digest.hexdigest()[:24]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from arithjax.cache import cached
 from arithjax.encoders.encoder import Encoder
 from arithjax.errors import InputError
+from arithjax.lfunctions.kind import in_fixed_width
 from arithjax.runs import files
 from arithjax.runs.folder import CHECKPOINTS
 from arithjax.training.devices import replicate
@@ -97,7 +98,7 @@ class Learner:
         if not self.encoder.cache_key:
             return Examples(encode(rows), labels)
         recipe, code = self.encoder.cache_key
-        digest = hashlib.sha256(np.ascontiguousarray(rows).data).hexdigest()
+        digest = hashlib.sha256(np.ascontiguousarray(in_fixed_width(rows)).data).hexdigest()
         key = [recipe, digest, jax.default_backend()]
         return Examples(
             cached("features", key, code, lambda: {"rows": encode(rows)})["rows"], labels

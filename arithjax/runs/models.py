@@ -38,14 +38,13 @@ class Parts(NamedTuple):
 
 
 def twist2d(settings: Settings, outputs: int, steps: int) -> Parts:
-    size = settings.num_primes
-    if settings.multipliers == "characters":
-        return _cnn(settings, outputs, twist_field_encoder(character_values(size, size)))
-    return _cnn(settings, outputs, twist_field_encoder(random_phases(size, settings.seed)))
+    size, has_characters = settings.num_primes, settings.multipliers == "characters"
+    chi = character_values(size, size) if has_characters else random_phases(size, settings.seed)
+    return _cnn(settings, outputs, twist_field_encoder(chi, settings.kind))
 
 
 def traces1d(settings: Settings, outputs: int, steps: int) -> Parts:
-    return _cnn(settings, outputs, first_column_encoder(settings.num_primes))
+    return _cnn(settings, outputs, first_column_encoder(settings.num_primes, settings.kind))
 
 
 def compact(settings: Settings, outputs: int, steps: int) -> Parts:
@@ -88,7 +87,8 @@ def register_model(name: str, factory: ModelFactory) -> None:
     """Let ``config.model = name`` train ``factory(config, num_outputs)``, with Adam.
 
     The module is called as ``module(x, train=...)``, and gives (batch, num_outputs). For curves x
-    is a_p/(2√p), and for forms the whitened envelope. BatchNorm takes ``axis_name="devices"``.
+    is a_p/(2√p), for newforms a_p over its bound, and for q-series the whitened envelope.
+    BatchNorm takes ``axis_name="devices"``.
     """
     if name in CURVE_MODELS or name in FORM_MODELS:
         raise InputError(f"The name {name} belongs to a built-in model. Choose another.")
@@ -102,8 +102,8 @@ def curve_learner(settings: Settings, outputs: int, objective: Objective, exampl
     if settings.model in CURVE_MODELS:
         parts = CURVE_MODELS[settings.model](settings, outputs, steps)
     else:
-        encoder, adam = Encoder(model_inputs=ELLIPTIC.normalise), optax.adam(settings.learning_rate)
-        parts = Parts(encoder, _own_network(settings, outputs), adam)
+        encoder = Encoder(settings.kind.rescale, ELLIPTIC.normalise)
+        parts = Parts(encoder, _own_network(settings, outputs), optax.adam(settings.learning_rate))
     return _learner(parts, objective, settings.pick(Schedule), epoch_size)
 
 

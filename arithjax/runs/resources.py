@@ -9,7 +9,7 @@ from arithjax.training.memory import require_memory
 
 # Both stay below the true figures, so that nothing which would fit is refused.
 _CLASSES_PER_CONDUCTOR = 3
-_BYTES_PER_TRACE = 4  # int16, on the host and on a device
+_COPIES = 2  # On the host and on a device.
 
 
 def check_resources(settings: Settings) -> None:
@@ -27,4 +27,5 @@ def require_room_for(curves: float, settings: Settings) -> None:
     """For that many curves' traces, and any fakes."""
     traces = curves * (1 + settings.fakes_per_curve) * settings.num_primes
     remedy = "Lower num_primes, data_fraction or fakes_per_curve, or use fewer curves."
-    require_memory(_BYTES_PER_TRACE * traces, "The data", remedy)
+    size = settings.kind.storage_type(settings.num_primes or 1).itemsize
+    require_memory(_COPIES * size * traces, "The data", remedy)

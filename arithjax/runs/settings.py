@@ -10,6 +10,7 @@ from typing import Any
 
 from arithjax.data.sources import source_of
 from arithjax.lfunctions.characters import MAX_CHARACTERS
+from arithjax.lfunctions.kind import MAX_WEIGHT, Kind
 from arithjax.lfunctions.null_models import NULL_MODELS
 from arithjax.runs.rules import (
     BELOW_ONE,
@@ -54,6 +55,7 @@ class Settings:
 
     # Curves
     data: str = _field("cremona", TEXT)
+    weight: int = _field(2, whole(0, MAX_WEIGHT))
     num_primes: int = _field(100, whole(0, MAX_CHARACTERS))
     min_conductor: int = _field(1, whole(0))
     max_conductor: int = _field(9_999, whole(0))
@@ -133,13 +135,19 @@ class Settings:
                 field.metadata["rule"].check(field.name, values[field.name])
         return cls(dict(config), **values)
 
+    @property
+    def kind(self) -> Kind:
+        """That of the traces. An experiment's check replaces a weight of 0 by the data's."""
+        return Kind(self.weight or 2)
+
     def changed(self, **fields: Any) -> Settings:
         return Settings.of(self.config | fields)
 
-    def pick[T](self, kind: type[T], **others: Any) -> T:
+    def pick[T](self, record: type[T], **others: Any) -> T:
         """A dataclass of a lower layer, with our value in each field that ``others`` leaves out."""
-        names = (field.name for field in dataclasses.fields(kind))  # type: ignore[arg-type]
-        return kind(**{name: getattr(self, name) for name in names if name in vars(self)} | others)
+        names = (field.name for field in dataclasses.fields(record))  # type: ignore[arg-type]
+        ours = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        return record(**ours | others)
 
     def differences(self, other: Settings) -> dict[str, tuple[Any, Any]]:
         """Our value and the other's, where they differ. A file's path is left out."""

@@ -7,7 +7,14 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from arithjax.curves.cremona import MAX_CONDUCTOR
-from arithjax.data.sources import cremona, decades, quadratic_twists, random_curves, stein_watkins
+from arithjax.data.sources import (
+    cremona,
+    decades,
+    newforms,
+    quadratic_twists,
+    random_curves,
+    stein_watkins,
+)
 from arithjax.data.table import Table
 from arithjax.errors import InputError
 
@@ -21,12 +28,14 @@ class Source(NamedTuple):
         credit: ends the sentence "The curves are …".
         reach: if set, the source is listed by conductor up to this, and takes the ranges first.
         usual_reach: the largest conductor where a config sets none.
+        of_forms: it gives traces in place of ainvs, and has the options ``weight`` and ``primes``.
     """
 
     curves: Callable[..., Table]
     credit: str
     reach: int = 0
     usual_reach: int = 0
+    of_forms: bool = False
 
 
 SOURCES = {
@@ -43,6 +52,9 @@ SOURCES = {
     ),
     "random": Source(random_curves.curves, "drawn at random by height"),
     "twists": Source(quadratic_twists.curves, "the quadratic twists of one curve"),
+    "newforms": Source(
+        newforms.forms, "PARI's rational newforms and their quadratic twists", of_forms=True
+    ),
 }
 
 

@@ -1,5 +1,6 @@
-"""A user's file of curves or traces, with whatever other columns it has."""
+"""A user's file of curves, or of traces of one weight, with whatever other columns it has."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 
@@ -9,9 +10,10 @@ from arithjax.data.columns import whole_if_exact
 from arithjax.data.sources.equations import no_traces
 from arithjax.data.table import Table
 from arithjax.errors import InputError
-from arithjax.lfunctions.kind import ELLIPTIC
+from arithjax.lfunctions.trace_sizes import kind_of, require_whole
 from arithjax.readers.cells import Cell, as_text
 from arithjax.readers.curve_files import read_curve_file
+from arithjax.readers.text import naming
 
 # How spreadsheets, pandas, R and databases write a missing value.
 _MISSING = {"", "?", "NA", "N/A", "n/a", "nan", "NaN", "NULL"}
@@ -34,17 +36,33 @@ def curves(data: str, wanted: Sequence[str]) -> tuple[Table, str]:
     """The table, and how it was read. The ``wanted`` columns are never taken for traces."""
     path, titles = path_and_columns(data)
     try:
-        found = read_curve_file(path, wanted, titles)
+        found = read_curve_file(path, wanted, titles, of_any_weight=True)
     except InputError as error:
         hint = f" In a config, --columns NAMES is written data={path}:columns=NAMES."
         raise InputError(f"{error}{hint if '--columns' in str(error) else ''}") from None
     columns = {name: _typed(cells) for name, cells in found.columns.items()}
     names, lines = np.array(found.labels, object), np.array(found.lines)
     if found.holds_curves:
-        traces, columns = no_traces(len(names)), columns | {"ainvs": found.values}
-    else:
-        traces = found.values.astype(ELLIPTIC.storage_type(found.values.shape[1]))
-    return Table(traces, names, columns, lines=lines), found.reading
+        columns["ainvs"] = found.values
+        return Table(no_traces(len(names)), names, columns, lines=lines), found.reading
+    table = Table(found.values, names, columns, lines=lines)
+    with naming(path):
+        table = _with_kind(table, path)
+    return table, found.reading
+
+
+def _with_kind(table: Table, path: str) -> Table:
+    require_whole(table.rows, table.place)
+    try:
+        kind = kind_of(table.rows, table.place)
+    except InputError as error:
+        raise InputError(
+            f"{error} If other columns stand among them, name all as {path}:columns=NAMES."
+        ) from None
+    if kind.weight != 2 and table.has("level") and not table.has("conductor"):
+        table = table.with_columns(conductor=table["level"])
+    traces = table.rows.astype(kind.storage_type(table.rows.shape[1]))
+    return dataclasses.replace(table, rows=traces, kind=kind)
 
 
 def are_true(table: Table, column: str) -> np.ndarray:
