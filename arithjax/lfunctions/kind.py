@@ -142,7 +142,7 @@ def _refuse_rounded(traces: np.ndarray, place: Callable[[int], str]) -> None:
     if traces.dtype.kind in "iub" or set(map(type, traces.flat)) == {int}:
         return
     for (row, _), a in np.ndenumerate(traces):
-        if isinstance(a, float | np.floating) and abs(a) >= 2 / np.finfo(type(a)).eps:
+        if isinstance(a, float | np.floating) and abs(float(a)) >= 2 / np.finfo(type(a)).eps:
             raise InputError(
                 f"{place(row)}: {a} is a float, too large to be exact. Give the traces as integers."
             )
