@@ -9,7 +9,7 @@ from arithjax.experiments.protocols import ARMS
 from arithjax.experiments.registry import Experiment
 from arithjax.experiments.run import run_settings
 from arithjax.runs import folder
-from arithjax.runs.curve_baselines import RULES, RULES_OF_ANY_WEIGHT
+from arithjax.runs.curve_baselines import rule_logits
 from arithjax.runs.curve_runs import Problem, resampled_groups
 from arithjax.runs.fingerprints import Fingerprints
 from arithjax.runs.results import Outcome, Results
@@ -28,8 +28,6 @@ def check(settings: Settings) -> Settings:
     some(one_of(ARMS)).check("arms", settings.arms)
     # Every arm sets the same fields, so one arm's check serves all.
     arm = discrimination.check(settings.changed(**ARMS["sound"]))
-    if arm.weight != 2:
-        logger.warning("The baseline converse_theorem is for weight 2, and is left out.")
     return settings.changed(**{k: v for k, v in arm.config.items() if k not in ARMS["sound"]})
 
 
@@ -79,8 +77,8 @@ def _arm(settings: Settings, name: str) -> Settings:
 def _without_network(problem: Problem) -> Results:
     train, test = problem.examples["train"], problem.examples["test"]
     outputs = problem.baseline_outputs()
-    rules = RULES if problem.settings.weight == 2 else RULES_OF_ANY_WEIGHT
-    outputs |= {rule.__name__: rule(train, test.rows)[:, None] for rule in rules}
+    rules = rule_logits(train, test.rows, problem.settings.kind)
+    outputs |= {name: logits[:, None] for name, logits in rules.items()}
     groups = resampled_groups(problem.splits["test"], len(test.labels))
     return {
         "protocol": {field: problem.settings.config[field] for field in ARMS["sound"]},

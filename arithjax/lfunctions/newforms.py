@@ -1,7 +1,7 @@
 """The newforms whose coefficients are all rational, from PARI's spaces of modular forms."""
 
 from arithjax.errors import InputError, check_count
-from arithjax.lfunctions.kind import of_weight
+from arithjax.lfunctions.kind import MAX_WEIGHT
 from arithjax.pari import pari
 from arithjax.primes import first_primes
 
@@ -34,7 +34,7 @@ def rational_newforms(weight: int, level: int, num_primes: int) -> list[tuple[in
     >>> rational_newforms(3, 7, 5)
     [(-7, [-3, 0, 0, -7, -6])]
     """
-    weight = of_weight(weight).weight
+    weight = check_count("weight", weight, 1, MAX_WEIGHT)
     level = check_count("level", level, 1, MAX_LEVEL)
     primes, traces = first_primes(num_primes).tolist(), pari()(_TRACES)
     return [

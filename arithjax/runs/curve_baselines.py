@@ -7,9 +7,9 @@ import numpy as np
 
 from arithjax.curves.congruences import least_discriminant
 from arithjax.encoders.batches import in_calls_of
-from arithjax.lfunctions.converse.identify import scan_as_curves
-from arithjax.lfunctions.kind import ELLIPTIC, in_fixed_width
+from arithjax.lfunctions.kind import Kind, in_fixed_width
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
+from arithjax.runs.curve_scope import scanned
 from arithjax.runs.settings import Settings
 from arithjax.training.task import Examples
 
@@ -37,17 +37,19 @@ def even_share(train: Examples, rows: np.ndarray) -> np.ndarray:
     return chances[counts] - np.nextafter(_best_threshold(train.labels, chances[train_counts]), 0)
 
 
-def converse_theorem(train: Examples, rows: np.ndarray) -> np.ndarray:
+def converse_theorem(rows: np.ndarray, kind: Kind) -> np.ndarray:
     """A curve is whatever satisfies a functional equation. Nothing is fitted, or looked up."""
-    is_inside = (abs(rows) <= ELLIPTIC.bounds(rows.shape[1])).all(1)
+    is_inside = (abs(rows) <= kind.bounds(rows.shape[1])).all(1)
     logits = np.full(len(rows), -1.0)
-    results = scan_as_curves(rows[is_inside])
+    results = scanned(rows[is_inside], kind.weight)
     logits[is_inside] = [1 if result.verdict == "modular" else -1 for result in results]
     return logits
 
 
-RULES_OF_ANY_WEIGHT = (lookup_table, lookup_of_sizes, even_share)
-RULES = (*RULES_OF_ANY_WEIGHT, converse_theorem)
+def rule_logits(train: Examples, rows: np.ndarray, kind: Kind) -> dict[str, np.ndarray]:
+    """Those of every rule above, by its name."""
+    fitted = {f.__name__: f(train, rows) for f in (lookup_table, lookup_of_sizes, even_share)}
+    return fitted | {"converse_theorem": converse_theorem(rows, kind)}
 
 
 def features_alone(settings: Settings, rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from arithjax.curves.invariants import invariant
+from arithjax.data.sources import source_of
 from arithjax.data.splits import Splits
 from arithjax.encoders.batches import in_calls_of
 from arithjax.lfunctions.converse.grid import MIN_CONDUCTOR
-from arithjax.lfunctions.converse.identify import identify_curves, scan_as_curves
+from arithjax.lfunctions.converse.identify import identify_curves, identify_traces
 from arithjax.lfunctions.converse.reach import primes_needed
 from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
@@ -38,7 +39,7 @@ class Scope(NamedTuple):
     """The conductors of a run's curves, if it knows them.
 
     Attributes:
-        has_equations: so its traces are exact, and satisfy their functional equations.
+        has_equations: or is of PARI's forms, so that its traces satisfy their functional equations.
     """
 
     ranges: Sequence[Sequence[int]] = ()
@@ -53,11 +54,10 @@ class Scope(NamedTuple):
     def top(self) -> int:
         return max(MIN_CONDUCTOR, *(high for _, high in self.ranges))
 
-    @property
-    def primes_to_test(self) -> int | None:
+    def primes_to_test(self, weight: int) -> int | None:
         """How many traces show whether a row's conductor is inside, if that is quick to find."""
         is_quick = self.has_equations and self.top <= _LARGEST_TESTED_CONDUCTOR
-        return primes_needed(self.top) if is_quick else None
+        return primes_needed(self.top, weight) if is_quick else None
 
     def __str__(self) -> str:
         return ", ".join(f"{low:,} to {high:,}" for low, high in self.ranges)
@@ -70,7 +70,8 @@ def record(settings: Settings, splits: Splits, folder: Path) -> None:
         return
     conductors = np.concatenate([table["conductor"] for table in splits.values()])
     if conductors.dtype != object and (known := conductors[conductors > 0]).size:
-        scope = Scope([[int(known.min()), int(known.max())]], train.has("ainvs"))
+        is_exact = train.has("ainvs") or bool(source_of(settings.data))
+        scope = Scope([[int(known.min()), int(known.max())]], is_exact)
         files.write_json(folder / SCOPE, scope._asdict())
 
 
@@ -93,16 +94,19 @@ def verdicts(logits: np.ndarray, traces: np.ndarray) -> np.ndarray:
     return found
 
 
+def scanned(traces: np.ndarray, weight: int, top: int | None = None) -> list[TraceIdentification]:
+    """The converse test's verdicts alone, with no tables and no further search."""
+    return identify_traces(
+        traces, top, weight=weight, labels=False, equations=False, near_matches=False
+    )
+
+
 def vouched(run: Run, answers: Columns, traces: np.ndarray, models: np.ndarray | None) -> Columns:
     """A model's ``answers``, less those that it cannot vouch for. The first column is the answer.
 
     ``models`` are the equations that the traces came from, if the user gave any.
     """
-    weight = run.reported_settings.weight
-    if weight == 2:
-        answers = _vouched_as_curves(run, answers, traces, models)
-    else:
-        logger.warning("In weight %d, nothing checks that the levels are like the run's.", weight)
+    weight, answers = run.reported_settings.weight, _within_scope(run, answers, traces, models)
     # Among a few traces of a curve, all may well be as small as those of weight 1.
     if models is not None or (weight == 2 and traces.shape[1] < PRIMES_TO_TELL):
         return answers
@@ -111,11 +115,11 @@ def vouched(run: Run, answers: Columns, traces: np.ndarray, models: np.ndarray |
     return _without(answers, is_lighter)
 
 
-def _vouched_as_curves(
+def _within_scope(
     run: Run, answers: Columns, traces: np.ndarray, models: np.ndarray | None
 ) -> Columns:
     settings, scope = run.reported_settings, scope_of(run)
-    if not settings.target:
+    if not settings.target and settings.weight == 2:
         found = verdicts(answers["logit"], traces[:, : settings.num_primes])
         _explain(found == UNKNOWN, "the model takes them for fakes, but they look like curves")
         answers = answers | {"prediction": found}
@@ -151,12 +155,14 @@ def _doubts_of_traces(
     scope: Scope, settings: Settings, answers: Columns, traces: np.ndarray
 ) -> np.ndarray:
     """The functional equation gives the conductor, and the analytic rank with it."""
-    needed = scope.primes_to_test
+    needed = scope.primes_to_test(settings.weight)
     if not needed or traces.shape[1] < needed:
-        more = f", or {needed:,} traces a row" if needed else ""
-        logger.warning("To have the conductors checked, give the curves' equations%s.", more)
+        ways = ["the curves' equations"] if settings.weight == 2 else []
+        ways += [f"{needed:,} traces a row"] if needed else []
+        advice = f"To have the conductors checked, give {', or '.join(ways)}."
+        logger.warning("%s", advice if ways else "Nothing checks that the levels are the model's.")
         return np.zeros(len(traces), bool)
-    found = scan_as_curves(traces[:, :needed], scope.top)
+    found = scanned(traces[:, :needed], settings.weight, scope.top)
     doubts = ~scope.holds([row.conductor if row.verdict == "modular" else None for row in found])
     _explain(doubts, "their traces fit the functional equation of none of the model's conductors")
     return doubts | _has_other_rank(answers, found) if _lists_ranks(settings, answers) else doubts
