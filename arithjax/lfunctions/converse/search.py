@@ -24,8 +24,8 @@ from arithjax.lfunctions.kind import ELLIPTIC
 # A match at this many times the smallest matching conductor, or more, is ignored. The value is a
 # choice: raising it makes more rows undecided, and lowering it trusts the smallest match more.
 _RIVAL_RATIO = 4
-# The search for a slip costs thousands of scans. So it stops once it has failed this many times more
-# than it has succeeded, as it soon does on a file of fakes or of large conductors.
+# The search for a slip costs thousands of scans. So it stops once it has failed this many times
+# more than it has succeeded, as it soon does on a file of fakes or of large conductors.
 _FRUITLESS_SEARCHES = 5
 _NO_SLIP = "A search for a wrong trace or skipped primes, in weight {} up to {:,}, found none."
 _NOT_SEARCHED = "To have it searched for a wrong or skipped trace, give this row alone."
