@@ -204,6 +204,7 @@ def test_look_alikes_reach_the_converse_test(gp):
 
 
 def test_curves_are_not_taken_for_a_higher_weight():
+    assert read(lines([5, *[1, -1, 2] * 4], [1, 5, *[2, -3, 1, 5] * 3])).holds_curves
     rng = np.random.default_rng(0)
     for bound in (30, 1000, 10**9):
         for width in (2, 5):
