@@ -57,7 +57,8 @@ def _the_only(sheet: Sheet, candidates: list[Reading], read: _Reader) -> Reading
         possible = _growing_as_traces(possible) or possible
     if len(possible) > 1:
         possible = _modular(possible, sheet.of_any_weight) or possible
-    if any(reading.holds_curves for reading, _ in possible):
+    is_b_file = any(r.index_at is not None and len(r.values) == 1 for r, _ in possible)
+    if not is_b_file and any(reading.holds_curves for reading, _ in possible):
         # Small coefficients often look like traces with one wrong, so that needs a near match.
         possible = [pair for pair in possible if not _outliers(*pair, has_curves=True)]
     if len(possible) > 1:

@@ -227,6 +227,7 @@ def test_curves_are_not_taken_for_a_higher_weight():
         ("p,ap\n2,0\n3,-4\n3,-4", "line 4: 3 is given twice"),
         ("p,ap\n2,0\n3,-4\n9,-11", "line 4: 9 is no prime"),
         ("p,ap\n2,0\n3,-4\n1000000007,1", "far beyond"),
+        (lines(range(1, 9), [1, 30, 1, 2, 1, 1, 2, 1]), "more than one way"),
         ("n,an\n1,1\n2,0\n4,0", "expected the index 3"),
         ("label,traces\n5.4.a.a,[1,-4,2,8,-5,9]", "a_6 is 9 where a_2·a_3 is -8"),
         ("weight = 2\naps_data = [[0, -1], [-1, 2]]", "not rational"),
