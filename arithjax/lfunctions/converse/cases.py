@@ -121,7 +121,9 @@ def _of_whole_numbers(row: np.ndarray, weight: int | None) -> list[Case]:
     """The traces of a form fill their bound, so the least weight that holds them is its own."""
     needed = least_weights(row)
     largest = int(needed.max())
-    weights = [weight] if weight else [2, 1] if largest == 1 else [largest]
+    weights = [weight or largest]
+    if not weight and largest == 1 and len(row) < _LEAST_PRIMES_FOR_AN_OUTLIER:
+        weights = [2, 1]  # A curve's first few traces may all be that small.
     cases = [Case(row, Kind(k)) for k in weights if largest <= k <= MAX_WEIGHT]
     if len(row) >= _LEAST_PRIMES_FOR_AN_OUTLIER:
         k = weight or int(np.sort(needed)[-2])
