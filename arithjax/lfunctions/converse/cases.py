@@ -23,7 +23,7 @@ MAX_CHARACTER = 10**6  # The largest |D| that is tried. A choice that keeps the 
 _MOST_CHARACTERS = 8
 # With one trace in two 0 by chance, a row of 25 has under this share of zeros once in 2,000 times.
 _LEAST_SHARE_OF_ZEROS = 0.2
-# Of this many true traces, all but one fit the bound of the next lower weight once in 10⁶ times.
+# A choice: fewer traces do not show their weight well enough to call one of them too large.
 _LEAST_PRIMES_FOR_AN_OUTLIER = 15
 _FINEST_PRECISION = 1e-14  # What a float's own rounding leaves, after some arithmetic.
 _CHANCE_OF_WHOLE_NUMBERS = 1e-9  # Decimals count as whole if chance makes them so less often.
