@@ -58,12 +58,15 @@ def as_rows(traces: Any) -> tuple[np.ndarray, dict[int, np.ndarray]]:
         raise InputError(f"Expected real numbers or None as the traces, not {wrong[0].__name__}.")
     if given.ndim != 2 or not given.size:
         raise InputError(f"Expected numbers of shape (rows, primes), not {given.shape}.")
-    if (abs(np.where(np.equal(given, None), 0, given)) > 1e300).any():
+    try:
+        values = given.astype(float)
+    except OverflowError:
+        values = np.array([np.inf])
+    if np.isinf(values).any():
         raise InputError("A trace is infinite, or far too large for any weight.")
-    values = given.astype(float)
     if (is_empty := np.isnan(values).all(1)).any():
         raise InputError(f"Row {is_empty.argmax()} has no known trace. Fill it in, or remove it.")
-    is_rounded = values % 1 > 0
+    is_rounded = values > np.floor(values)
     if Decimal in types:  # One such as 1.5E+20 has lost digits too.
         is_short = np.vectorize(lambda x: isinstance(x, Decimal) and str(x).count("E+") > 0)
         is_rounded |= is_short(given)

@@ -49,15 +49,19 @@ def search(
         for i, row in enumerate(values)
     ]
     results, of_curves, most = [], {}, wanted or MAX_CONDUCTOR
-    patience = _FRUITLESS_SEARCHES if near_matches else 0
+    patience = _FRUITLESS_SEARCHES
     for i, outcomes in enumerate(_outcomes(cases, most)):
         hint = "" if is_plain[i] else lookalike(values[i])
-        is_open = near_matches and not any(outcome.found for outcome in outcomes)
-        if is_open and i not in errors and (kind := kind_despite_slip(values[i], cases[i], weight)):
+        is_open = (
+            near_matches and i not in errors and not any(outcome.found for outcome in outcomes)
+        )
+        if is_open and not patience:
+            hint = hint or _NOT_SEARCHED
+        elif is_open and (kind := kind_despite_slip(values[i], cases[i], weight)):
             bound = min(slip_bound(values.shape[1], kind.weight), most)
-            mended = mend(values[i, :MAX_PRIMES], kind, bound) if patience else []
-            hint = hint or (_NO_SLIP.format(kind.weight, bound) if patience else _NOT_SEARCHED)
-            patience += 1 if mended else -bool(patience)
+            mended = mend(values[i, :MAX_PRIMES], kind, bound)
+            hint = hint or _NO_SLIP.format(kind.weight, bound)
+            patience += 1 if mended else -1
             outcomes += [
                 Outcome(Case(given, kind), [found], bound, has_slip=True) for given, found in mended
             ]
