@@ -127,8 +127,10 @@ def identity(data: str) -> Any:
 def _build(selection: Selection) -> Table:
     table = list_curves(selection.data, selection.ranges, selection.wanted)
     if table.kind != selection.kind:  # Few traces may fit more than one weight.
-        with naming(selection.data):
+        try:
             require_kind(table.rows, selection.kind, table.place)
+        except InputError as error:
+            raise InputError(f"{selection.data}, {error} Or set weight to 0.") from None
         table = dataclasses.replace(table, kind=selection.kind)
     table = _admitted(table, selection)
     with naming(selection.data):

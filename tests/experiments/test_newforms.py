@@ -9,11 +9,13 @@ from arithjax import InputError, first_primes, predict_curves, predict_traces, t
 from arithjax.data.curves import list_curves
 from arithjax.data.fakes import Fakes
 from arithjax.encoders.features import Features
+from arithjax.experiments import run as running
 from arithjax.experiments.run import checked_settings
 from arithjax.lfunctions.kind import Kind
 from arithjax.lfunctions.newforms import rational_newforms, root_number
-from arithjax.runs import fingerprints
+from arithjax.runs import curve_scope, fingerprints
 from arithjax.runs.curve_baselines import lookup_table
+from arithjax.runs.folder import Run, read_run
 from tests.experiments.small import small_config, splits_of
 
 WEIGHT_4 = "newforms:max_level=25:twisted_level=500"
@@ -83,9 +85,14 @@ def test_the_features_have_exact_residues_and_sums_at_the_centre(weight_24, gp):
     assert row[-1] == pytest.approx(expected, rel=1e-4)  # The largest scale, with 2 taken as bad.
 
 
-def test_a_model_of_weight_24_has_a_map_and_answers_only_for_its_weight(weight_24, tmp_path, cli):
+def test_a_model_of_weight_24_has_a_map_and_answers_only_for_its_weight(
+    weight_24, tmp_path, cli, monkeypatch
+):
+    monkeypatch.setattr(running, "_write_report", lambda folder: read_run(folder).results)
     file, run = write(tmp_path / "f.csv", weight_24), tmp_path / "run"
-    config = small_config("twist2d", data=str(file), channels=(4,), num_epochs=1, num_primes=26)
+    small = {"channels": (4,), "num_epochs": 1, "calibration_batches": 0, "tuned": False}
+    config = small_config("twist2d", data=str(file), num_primes=26, **small)
+    config.update(validation_fraction=0.0, null_model="random_signs")
     results = train_and_evaluate(config, run)
     assert results["config"]["weight"] == 24 and not results["leakage"]["twist_in_training"]
     saliency = np.load(run / "saliency.npz")["all"]
@@ -102,6 +109,17 @@ def test_a_model_of_weight_24_has_a_map_and_answers_only_for_its_weight(weight_2
     heavier.rows[1] *= 10**6
     status, _, messages = cli("predict", run, write(tmp_path / "g.csv", heavier))
     assert status == 2 and "line 3" in messages and "of weight 24" in messages
+
+
+def test_a_form_beyond_the_levels_of_a_run_is_unknown(tmp_path):
+    config = small_config("supervised", data=WEIGHT_4, target="root_number")
+    settings = checked_settings(config)
+    curve_scope.record(settings, splits_of(config), tmp_path)
+    forms = list_curves(WEIGHT_4.replace("500", "1000"), (), ())
+    forms = forms.where(np.isin(forms.names, ["5.4.1x-3", "5.4.1x13"]))
+    answers = {"root_number": forms["root_number"]}
+    found = curve_scope.vouched(Run(tmp_path, settings, {}, None), answers, forms.rows, None)
+    assert found["root_number"].tolist() == [forms["root_number"][0], "unknown"]
 
 
 def test_what_holds_only_for_curves_is_left_out_or_refused(caplog):

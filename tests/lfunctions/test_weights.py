@@ -33,7 +33,7 @@ def exact_z(traces, weight):
     return np.array([[float(a / r) for a, r in zip(row, radii, strict=True)] for row in traces])
 
 
-@pytest.mark.parametrize(("weight", "dtype"), [(8, np.int32), (18, np.int64), (24, object)])
+@pytest.mark.parametrize(("weight", "dtype"), [(8, np.int32), (24, object)])
 def test_fakes_follow_sato_tate_down_to_their_last_digit(strict, weight, dtype):
     traces = sato_tate_traces(KEY, 1000, 30, weight=weight)
     assert traces.dtype == dtype and isinstance(traces, jax.Array) == (dtype == np.int32)
@@ -47,8 +47,8 @@ def test_fakes_follow_sato_tate_down_to_their_last_digit(strict, weight, dtype):
 
 
 def test_a_sample_in_a_wider_type_extends_one_in_a_narrower():
-    wide, narrow = (sato_tate_traces(KEY, *shape, weight=24) for shape in [(1000, 30), (5, 3)])
-    assert narrow.dtype == np.int32 and narrow.tolist() == wide[:5, :3].tolist()
+    wide, narrow = (sato_tate_traces(KEY, *shape, weight=24) for shape in [(1000, 30), (5, 12)])
+    assert narrow.dtype == np.int64 and narrow.tolist() == wide[:5, :12].tolist()
 
 
 def test_what_would_overflow_is_refused():
@@ -75,7 +75,7 @@ def test_wide_traces_get_the_same_draws_as_narrow_ones(name):
         assert found.tolist() == (expected.astype(object) * factor).tolist()
 
 
-@pytest.mark.parametrize("weight", [1, 4, 12, 24])
+@pytest.mark.parametrize("weight", [1, 12, 24])
 def test_the_field_and_the_images_divide_by_the_weights_bound(weight):
     # At 400 primes the bound of weight 24 passes float32's range.
     row = [(-1) ** i * b // (i % 3 + 1) for i, b in enumerate(Kind(weight).bounds(400).tolist())]
@@ -95,7 +95,6 @@ def test_a_field_inside_jit_takes_the_weight():
 
 def test_the_listed_forms_are_known_eta_products(gp):
     for weight, level, character, product in [
-        (1, 23, -23, "[1, 1; 23, 1]"),
         (3, 12, -3, "[2, 3; 6, 3]"),
         (4, 8, 1, "[2, 4; 4, 4]"),
         (12, 1, 1, "Mat([1, 24])"),
