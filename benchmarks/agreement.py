@@ -20,7 +20,7 @@ import optax
 import arithjax
 from arithjax.configs import compact
 from arithjax.encoders.features import Features
-from arithjax.lfunctions.converse.identify import scan_as_curves
+from arithjax.lfunctions.converse.identify import bare_verdicts
 from arithjax.runs.settings import Settings
 from arithjax.training.schedule import Schedule
 from benchmarks import networks
@@ -72,7 +72,7 @@ def _arithmetic() -> dict[str, np.ndarray]:
     rows = np.vstack([traces, networks.random_examples(len(traces), _PRIMES).rows])
     verdicts = [
         (found.conductor or 0, found.root_number or 0, found.analytic_rank or 0)
-        for found in scan_as_curves(rows)
+        for found in bare_verdicts(rows)
     ]
     return {
         "traces": traces,

@@ -114,10 +114,10 @@ def converse(by: str, count: int) -> Work:
     classes = arithjax.cremona_curves(1, 9_999).one_per_isogeny_class()
     curves = classes[np.random.default_rng(0).permutation(len(classes))[:count]]
     if by == "arithjax":
-        from arithjax.lfunctions.converse.identify import scan_as_curves
+        from arithjax.lfunctions.converse.identify import bare_verdicts
 
         rows = arithjax.frobenius_traces(curves.ainvs, 100)
-        identify = functools.partial(scan_as_curves, rows, 10_000)
+        identify = functools.partial(bare_verdicts, rows, 10_000)
         return lambda: _check(curves, [found.conductor for found in identify()], 1)
     series = [pari().ellinit(model).ellan(_TERMS_FOR_PARI) for model in curves.ainvs.tolist()]
     signs, search = ((-1) ** curves.ranks).tolist(), pari()(_PARI_CONDUCTOR)

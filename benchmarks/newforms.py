@@ -1,93 +1,72 @@
 """The converse test in other weights and on imperfect rows: its verdicts and its time."""
 
 import collections
-import math
-from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 import arithjax
-from arithjax.cache import cached
+from arithjax.data.sources import newforms
+from arithjax.data.table import Table
 from arithjax.lfunctions.converse.hypotheses import Rows
 from arithjax.lfunctions.converse.matches import series_at
-from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.kind import Kind
 from arithjax.lfunctions.newforms import rational_newforms
 from arithjax.pari import pari
-from arithjax.primes import first_primes, kronecker_symbols
+from arithjax.primes import first_primes
 from benchmarks.measure import Case, Work, Worker
 from benchmarks.table import duration, header, row
 
 _PRIMES, _MAX_TWISTED_LEVEL = 300, 20_000
 _MAX_LEVELS = {1: 200, 3: 100, 4: 300, 5: 60, 6: 100, 7: 40, 8: 60, 9: 30, 10: 40, 11: 24, 12: 30}
 _MAX_LEVELS |= dict.fromkeys(range(13, 25), 8)
+_IRRATIONAL_LEVELS = (23, 29, 31, 35, 39, 41, 43, 47, 63, 67, 68, 71, 81, 97, 125, 169)
+_FAKE_WEIGHTS = (*range(1, 13), 18, 24)
 _CURVES_WITH_SLIPS = 200
 _FAKES_OF_EACH_KIND, _DECIMAL_FAKES, _SEARCHED_FAKES = 33_334, 3_000, 30
 _SEED = 2027
 _CONDUCTOR = f"""(a, sign) ->
     lfunconductor(lfuncreate([a, 0, [0, 1], 4, 0, sign]), {_MAX_TWISTED_LEVEL})"""
+_IRRATIONAL = f"""level -> my(space = mfinit([level, 2], 0), ps = primes({_PRIMES}));
+    concat([[[a[p + 1] | p <- ps] | a <- mfembed(f, mfcoefs(f, vecmax(ps)))]
+        | f <- mfeigenbasis(space), poldegree(mfparams(f)[4]) > 1])"""
 
 
-class Form(NamedTuple):
-    level: int
-    character: int
-    traces: list[int]
-
-
-def forms(weight: int) -> list[Form]:
-    """Every rational newform up to the weight's level."""
-
-    def build() -> dict[str, np.ndarray]:
-        levels = range(1, _MAX_LEVELS[weight] + 1)
-        rows = [[n, d, *a] for n in levels for d, a in rational_newforms(weight, n, _PRIMES)]
-        return {"rows": np.array(rows, object).astype(str)}
-
-    recipe = [weight, _MAX_LEVELS[weight], _PRIMES]
-    rows = cached("benchmark", recipe, ["lfunctions/newforms.py"], build)["rows"].tolist()
-    return [Form(int(n), int(d), list(map(int, a))) for n, d, *a in rows]
-
-
-def twists(form: Form) -> Iterator[Form]:
-    """By each quadratic character of conductor prime to the level, which gives level N·D²."""
-    most, primes = math.isqrt(_MAX_TWISTED_LEVEL // form.level), first_primes(_PRIMES)
-    for d in range(-most, most + 1):
-        if d != 1 and math.gcd(d, form.level) == 1 and pari().isfundamental(d):
-            signs = kronecker_symbols(d, primes).tolist()
-            traces = [a * sign for a, sign in zip(form.traces, signs, strict=True)]
-            yield Form(form.level * d * d, form.character, traces)
+def forms(weight: int) -> Table:
+    """Every rational newform up to the weight's level, and its twists."""
+    return newforms.forms(weight, 1, _MAX_LEVELS[weight], _MAX_TWISTED_LEVEL, _PRIMES)
 
 
 def newform_verdicts() -> None:
-    header("weight", "levels", "forms", "twists", "right", "bad primes unknown: right", "wrong")
-    primes = first_primes(_PRIMES).tolist()
+    header("weight", "levels", "forms", "with twists", "right", "bad primes unknown", "wrong")
     for weight, most in _MAX_LEVELS.items():
-        own = forms(weight)
-        every = own + [twist for form in own for twist in twists(form)]
-        if not every:
-            continue
-        whole = _outcomes(weight, every, [form.traces for form in every])
-        gaps = [
-            [a if form.level % p else None for a, p in zip(form.traces, primes, strict=True)]
-            for form in every
-        ]
-        partial = _outcomes(weight, every, gaps)
-        counts = len(own), len(every) - len(own), whole["right"], partial["right"]
+        known = forms(weight)
+        is_good = known["level"][:, None] % first_primes(_PRIMES) > 0
+        whole = _outcomes(known, known.rows)
+        partial = _outcomes(known, np.where(is_good, known.rows, None))  # type: ignore[call-overload]
+        counts = np.sum(known["twist"] == 1), len(known), whole["right"], partial["right"]
         row(weight, most, *counts, whole["wrong"] + partial["wrong"])
 
+    header("irrational forms of weight 2, as", "forms", "right", "wrong")
+    listed = [(n, a) for n in _IRRATIONAL_LEVELS for a in pari()(_IRRATIONAL)(n)]
+    exact = np.array([[float(x.real()) for x in a] for _, a in listed])
+    normalised = 2 * Kind().normalise(exact, float)
+    for name, rows in (("floats", exact), ("a_p/√p to six decimals", normalised.round(6))):
+        answers = [(x.weight, x.conductor) for x in arithjax.identify_traces(rows)]
+        right = sum(x == (2, n) for x, (n, _) in zip(answers, listed, strict=True))
+        row(name, len(rows), right, len(rows) - right - answers.count((None, None)))
 
-def _outcomes(weight: int, known: list[Form], rows: list) -> collections.Counter[str]:
-    def outcome(form: Form, found: TraceIdentification) -> str:
-        if found.conductor is None:
-            return "none"
-        character = "trivial" if form.character == 1 else f"({form.character}/.)"
-        traces = dict(zip(map(str, first_primes(_PRIMES)), form.traces, strict=True))
-        answer = found.verdict, found.weight, found.conductor, found.character
-        is_right = answer == ("modular", weight, form.level, character)
-        return "right" if is_right and found.corrections.items() <= traces.items() else "wrong"
 
-    found = arithjax.identify_traces(rows)
-    return collections.Counter(map(outcome, known, found, strict=True))
+def _outcomes(known: Table, rows: np.ndarray) -> collections.Counter[str]:
+    """A right answer has the weight, level, character and sign, and supplies no wrong trace."""
+    counts: collections.Counter[str] = collections.Counter()
+    for i, found in enumerate(arithjax.identify_traces(rows)):
+        character = "trivial" if known["character"][i] == 1 else f"({known['character'][i]}/.)"
+        truth = "modular", known.kind.weight, known["level"][i], character, known["root_number"][i]
+        answer = found.verdict, found.weight, found.conductor, found.character, found.root_number
+        traces = dict(zip(map(str, first_primes(_PRIMES)), known.rows[i].tolist(), strict=True))
+        is_right = answer == truth and found.corrections.items() <= traces.items()
+        counts["right" if is_right else "wrong" if found.conductor else "none"] += 1
+    return counts
 
 
 def slip_verdicts() -> None:
@@ -135,14 +114,13 @@ def fake_verdicts() -> None:
     import jax
 
     header("weight", "fakes", "passed", "as decimals", "passed", "searched for slips", "passed")
-    random = np.random.default_rng(_SEED)
-    for weight in (1, 2, *range(3, 13), 18, 24):
+    for weight in _FAKE_WEIGHTS:
+        random = np.random.default_rng([_SEED, weight])
         if weight == 2:
             curves = arithjax.cremona_curves(1, 9_999).one_per_isogeny_class()
             real = arithjax.frobenius_traces(curves.ainvs, 100).astype(float)
         else:
-            own = forms(weight)
-            real = np.array([f.traces[:100] for g in own for f in (g, *twists(g))], float)
+            real = forms(weight).rows[:, :100].astype(float)
         shape = _FAKES_OF_EACH_KIND, 100
         noise = arithjax.sato_tate_traces(jax.random.key(_SEED), *shape, weight=weight)
         shuffled = np.take_along_axis(real, random.integers(len(real), size=shape), axis=0)
@@ -178,16 +156,16 @@ def level_search(by: str, count: int) -> Work:
 
     ``mfinit`` is timed at the true level alone, which is only the last step of a search by level.
     """
-    own = [Form(n, *form) for n in range(5, 21) for form in rational_newforms(4, n, _PRIMES)]
-    every = sorted(twist for form in own for twist in twists(form) if twist.level >= 1000)
-    chosen = [every[i * len(every) // count] for i in range(count)]
+    every = newforms.forms(4, 1, 20, _MAX_TWISTED_LEVEL, _PRIMES)
+    every = every.where(np.argsort(every["level"])[np.sum(every["level"] < 1000) :])
+    chosen = every.where(np.arange(count) * len(every) // count)
+    traces, known = chosen.rows, chosen["level"].tolist()
     if by == "mfinit":
-        return lambda: [len(rational_newforms(4, form.level, 25)) for form in chosen]
-    traces, known = np.array([form.traces for form in chosen]), [form.level for form in chosen]
+        return lambda: [len(rational_newforms(4, level, 25)) for level in known]
     if by == "arithjax":
         return lambda: _require(known, [x.conductor for x in arithjax.identify_traces(traces)])
     series = series_at(Rows(traces.astype(float), Kind(4)), np.array(known)).astype(int).tolist()
-    signs, search = [x.root_number for x in arithjax.identify_traces(traces)], pari()(_CONDUCTOR)
+    signs, search = chosen["root_number"].tolist(), pari()(_CONDUCTOR)
     return lambda: _require(known, list(map(search, series, signs, strict=True)))
 
 

@@ -45,12 +45,12 @@ class Findings:
 
     def add_converse(self, traces: np.ndarray) -> None:
         """The analytic rank from traces alone, where they suffice to find the conductor."""
-        from arithjax.lfunctions.converse.identify import scan_as_curves
+        from arithjax.lfunctions.converse.identify import bare_verdicts
         from arithjax.lfunctions.converse.reach import reach_of
 
         self.methods[:] = "analytic"
         rows = self.open_rows(self.conductors <= reach_of(traces.shape[1]))
-        verdicts = scan_as_curves(traces[rows]) if len(rows) else []
+        verdicts = bare_verdicts(traces[rows]) if len(rows) else []
         for row, found in zip(rows, verdicts, strict=True):
             if found.verdict == "modular" and found.analytic_rank is not None:
                 self.conductors[row], self.root_numbers[row] = found.conductor, found.root_number

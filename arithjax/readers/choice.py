@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from arithjax.errors import InputError
-from arithjax.lfunctions.converse.identify import identify_traces
+from arithjax.lfunctions.converse.identify import bare_verdicts
 from arithjax.readers import columns, growth
 from arithjax.readers.reading import Reading, flag_for, place_of, title_at
 from arithjax.readers.sheets import Sheet
@@ -116,7 +116,7 @@ def _verdicts(traces: np.ndarray) -> set[str]:
     sample = traces[:_ROWS_TO_IDENTIFY, :_PRIMES_TO_IDENTIFY]
     try:
         # A column that is no trace could pass for a slip, so none is mended here.
-        found = identify_traces(sample, labels=False, equations=False, near_matches=False)
+        found = bare_verdicts(sample, weight=None)
     except InputError:
         return set()
     return {result.verdict for result in found}

@@ -7,9 +7,9 @@ import numpy as np
 
 from arithjax.curves.congruences import least_discriminant
 from arithjax.encoders.batches import in_calls_of
+from arithjax.lfunctions.converse.identify import bare_verdicts
 from arithjax.lfunctions.kind import Kind, in_fixed_width
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
-from arithjax.runs.curve_scope import scanned
 from arithjax.runs.settings import Settings
 from arithjax.training.task import Examples
 
@@ -41,7 +41,7 @@ def converse_theorem(rows: np.ndarray, kind: Kind) -> np.ndarray:
     """A curve is whatever satisfies a functional equation. Nothing is fitted, or looked up."""
     is_inside = (abs(rows) <= kind.bounds(rows.shape[1])).all(1)
     logits = np.full(len(rows), -1.0)
-    results = scanned(rows[is_inside], kind.weight)
+    results = bare_verdicts(rows[is_inside], weight=kind.weight)
     logits[is_inside] = [1 if result.verdict == "modular" else -1 for result in results]
     return logits
 

@@ -12,7 +12,7 @@ from arithjax.data.sources import source_of
 from arithjax.data.splits import Splits
 from arithjax.encoders.batches import in_calls_of
 from arithjax.lfunctions.converse.grid import MIN_CONDUCTOR
-from arithjax.lfunctions.converse.identify import identify_curves, identify_traces
+from arithjax.lfunctions.converse.identify import bare_verdicts, identify_curves
 from arithjax.lfunctions.converse.reach import primes_needed
 from arithjax.lfunctions.converse.verdicts import TraceIdentification
 from arithjax.lfunctions.trace_laws import log_likelihood_ratio
@@ -94,13 +94,6 @@ def verdicts(logits: np.ndarray, traces: np.ndarray) -> np.ndarray:
     return found
 
 
-def scanned(traces: np.ndarray, weight: int, top: int | None = None) -> list[TraceIdentification]:
-    """The converse test's verdicts alone, with no tables and no further search."""
-    return identify_traces(
-        traces, top, weight=weight, labels=False, equations=False, near_matches=False
-    )
-
-
 def vouched(run: Run, answers: Columns, traces: np.ndarray, models: np.ndarray | None) -> Columns:
     """A model's ``answers``, less those that it cannot vouch for. The first column is the answer.
 
@@ -162,7 +155,7 @@ def _doubts_of_traces(
         advice = f"To have the conductors checked, give {', or '.join(ways)}."
         logger.warning("%s", advice if ways else "Nothing checks that the levels are the model's.")
         return np.zeros(len(traces), bool)
-    found = scanned(traces[:, :needed], settings.weight, scope.top)
+    found = bare_verdicts(traces[:, :needed], scope.top, settings.weight)
     doubts = ~scope.holds([row.conductor if row.verdict == "modular" else None for row in found])
     _explain(doubts, "their traces fit the functional equation of none of the model's conductors")
     return doubts | _has_other_rank(answers, found) if _lists_ranks(settings, answers) else doubts

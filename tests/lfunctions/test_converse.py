@@ -13,7 +13,7 @@ from arithjax import (
     sato_tate_traces,
 )
 from arithjax.lfunctions.converse import identify, reach, search, verdicts
-from arithjax.lfunctions.converse.identify import scan_as_curves
+from arithjax.lfunctions.converse.identify import bare_verdicts
 
 
 def summary(found):
@@ -63,7 +63,7 @@ def test_a_curve_beyond_the_tables_agrees_with_pari(gp):
 
 
 def test_noise_never_passes():
-    found = scan_as_curves(sato_tate_traces(jax.random.key(1), 2000, 100), 10_000)
+    found = bare_verdicts(sato_tate_traces(jax.random.key(1), 2000, 100), 10_000)
     assert {(result.verdict, result.max_conductor) for result in found} == {
         ("no_match_within_bound", 10_000)
     }
@@ -71,27 +71,27 @@ def test_noise_never_passes():
 
 def test_chance_fits_of_the_weakest_equations_are_beyond_the_default_bound():
     noise = np.asarray(sato_tate_traces(jax.random.key(100), 207_753, 100))[[139_259, 207_752]]
-    assert {found.verdict for found in scan_as_curves(noise)} == {"no_match_within_bound"}
+    assert {found.verdict for found in bare_verdicts(noise)} == {"no_match_within_bound"}
     curves = cremona_curves(109_824, 109_824).one_per_isogeny_class()
-    found = scan_as_curves(frobenius_traces(curves.ainvs, 300))
+    found = bare_verdicts(frobenius_traces(curves.ainvs, 300))
     assert {result.conductor for result in found} == {109_824}
 
 
 def test_a_wrong_trace_is_rejected_at_every_prime_said_to_be_checked(classes):
     rng, (_, traces) = np.random.default_rng(0), classes
     wrong = traces.copy()
-    for row, found in zip(wrong, scan_as_curves(traces, 10_000), strict=True):
+    for row, found in zip(wrong, bare_verdicts(traces, 10_000), strict=True):
         last = first_primes(100).searchsorted(found.checked_up_to_prime)
         column = rng.choice([rng.integers(last), last])
         row[column] -= np.sign(row[column]) or 1
-    assert {found.verdict for found in scan_as_curves(wrong, 10_000)} == {"no_match_within_bound"}
+    assert {found.verdict for found in bare_verdicts(wrong, 10_000)} == {"no_match_within_bound"}
 
 
 @pytest.mark.parametrize("length", [6, 25])
 def test_a_real_prefix_before_noise_is_rejected(classes, length):
     rows = np.array(sato_tate_traces(jax.random.key(2), len(classes[1]), 100))
     rows[:, :length] = classes[1][:, :length]
-    assert {found.verdict for found in scan_as_curves(rows, 10_000)} == {"no_match_within_bound"}
+    assert {found.verdict for found in bare_verdicts(rows, 10_000)} == {"no_match_within_bound"}
 
 
 def test_too_few_primes_leave_it_undecided_and_say_how_many_decide():

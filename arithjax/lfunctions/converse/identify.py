@@ -73,10 +73,12 @@ def identify_traces(
     return results
 
 
-def scan_as_curves(traces: Any, max_conductor: int | None = None) -> list[TraceIdentification]:
-    """The verdicts alone, in weight 2, with no tables and no further search."""
+def bare_verdicts(
+    traces: Any, max_conductor: int | None = None, weight: int | None = 2
+) -> list[TraceIdentification]:
+    """The scan alone, with no tables and no further search."""
     return identify_traces(
-        traces, max_conductor, weight=2, labels=False, equations=False, near_matches=False
+        traces, max_conductor, weight=weight, labels=False, equations=False, near_matches=False
     )
 
 
