@@ -6,7 +6,7 @@ Each kind of slip proposes corrected rows cheaply, and the usual full test decid
 import collections
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,10 @@ _MOST_SMALL_VALUES = 2000  # Enough for every prime below 25 up to weight 4.
 _ROWS_PER_CALL = 1024  # So that their a_n stay in the processor's cache.
 
 
+# From a row, its kind and a bound on the conductor, to arrays of corrected rows.
+type Slip = Callable[[np.ndarray, Kind, int], Iterator[np.ndarray]]
+
+
 class Mended(NamedTuple):
     """``given`` is the row as it was meant, with NaN at any primes that it skipped."""
 
@@ -60,9 +64,8 @@ def mend(traces: np.ndarray, kind: Kind, bound: int) -> list[Mended]:
     for slip in (_bad_primes_zeroed, _small_trace_wrong, _large_trace_wrong, _bad_primes_skipped):
         fitting = collections.defaultdict(list)
         proposed = np.unique(np.vstack([first[None][:0], *slip(first, kind, bound)]), axis=0)
-        for row, matches in zip(
-            proposed, find_matches(Rows(proposed, kind), bound)[0], strict=True
-        ):
+        found, _ = find_matches(Rows(proposed, kind), bound)
+        for row, matches in zip(proposed, found, strict=True):
             for match in matches:
                 fitting[match.conductor, match.root_number].append(row)
         mended = [
@@ -76,7 +79,7 @@ def mend(traces: np.ndarray, kind: Kind, bound: int) -> list[Mended]:
 
 
 def _in_full(
-    traces: np.ndarray, kind: Kind, conductor: int, sign: int, rows: np.ndarray, slip: object
+    traces: np.ndarray, kind: Kind, conductor: int, sign: int, rows: np.ndarray, slip: Slip
 ) -> list[Mended]:
     """The whole row must pass too. A trace on which the corrected ``rows`` differ stays unknown."""
     given, width = traces, rows.shape[1]
