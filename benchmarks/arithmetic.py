@@ -22,7 +22,7 @@ _PARI_THETAS = """(terms, parts) -> my(R = sqrtint(terms) + 1);
 _PARI_PRODUCT = """(T, e, n) -> my(f = prod(i = 1, 4, if(e[i], T[i]^e[i], 1)));
     polcoef(polcoef(f, serprec(f, 'x) - 1), n - 1)"""
 _PARI_CONDUCTOR = """(a, sign) ->
-    iferr(lfunconductor(lfuncreate([a, 0, [0, 1], 2, 0, sign]), 10000), failure, 0)"""
+    iferr(lfunconductor(lfuncreate([a, 0, [0, 1], 2, 1, sign]), 10000), failure, 0)"""
 _TERMS_FOR_PARI = 2000  # With the 546 that we are given it fails.
 
 

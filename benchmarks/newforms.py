@@ -25,7 +25,7 @@ _CURVES_WITH_SLIPS = 200
 _FAKES_OF_EACH_KIND, _DECIMAL_FAKES, _SEARCHED_FAKES = 33_334, 3_000, 30
 _SEED = 2027
 _CONDUCTOR = f"""(a, sign) ->
-    lfunconductor(lfuncreate([a, 0, [0, 1], 4, 0, sign]), {_MAX_TWISTED_LEVEL})"""
+    lfunconductor(lfuncreate([a, 0, [0, 1], 4, 1, sign]), {_MAX_TWISTED_LEVEL})"""
 _IRRATIONAL = f"""level -> my(space = mfinit([level, 2], 0), ps = primes({_PRIMES}));
     concat([[[a[p + 1] | p <- ps] | a <- mfembed(f, mfcoefs(f, vecmax(ps)))]
         | f <- mfeigenbasis(space), poldegree(mfparams(f)[4]) > 1])"""
@@ -137,13 +137,16 @@ def fake_verdicts() -> None:
 
 
 def levels() -> None:
-    """Twists of forms of weight 4, with levels from 1,000 to 20,000."""
+    """Twists of forms of weight 4, with levels from 1,000 to 15,000.
+
+    Further out ``lfunconductor`` can run for minutes on so few terms.
+    """
     header("forms", "ours, cold", "warm", "peer", "its forms", "its time, scaled", "warm ratio")
     for count in (1, 100):
         with Worker(Case("newforms.level_search", ("arithjax", count), False)) as worker:
             worker.prepare()
             cold, warm = worker.cold()[0], worker.turn()
-        for peer, sample in (("lfunconductor", min(count, 20)), ("mfinit", 1)):
+        for peer, sample in (("lfunconductor", count), ("mfinit", 1)):
             with Worker(Case("newforms.level_search", (peer, sample), False)) as worker:
                 worker.prepare()
                 theirs = worker.cold()[0] * count / sample
@@ -156,7 +159,7 @@ def level_search(by: str, count: int) -> Work:
 
     ``mfinit`` is timed at the true level alone, which is only the last step of a search by level.
     """
-    every = newforms.forms(4, 1, 20, _MAX_TWISTED_LEVEL, _PRIMES)
+    every = newforms.forms(4, 1, 20, 15_000, _PRIMES)
     every = every.where(np.argsort(every["level"])[np.sum(every["level"] < 1000) :])
     chosen = every.where(np.arange(count) * len(every) // count)
     traces, known = chosen.rows, chosen["level"].tolist()
