@@ -16,6 +16,7 @@ _ROWS_TO_CHOOSE = 200
 _ROWS_TO_IDENTIFY, _PRIMES_TO_IDENTIFY = 3, 500
 _MEANINGS = {"ap": "traces a_p", "an": "coefficients a_n"}
 _DEGREE_FOUR = 2  # Such traces reach twice a newform's bound, and the converse test names them.
+_MODEL_AND_INVARIANTS = 8  # Five coefficients, and a few numbers beside them.
 
 _Read = list[tuple[Reading, np.ndarray]]
 _Reader = Callable[[Sheet, Reading], np.ndarray]
@@ -95,7 +96,7 @@ def _outliers(reading: Reading, values: np.ndarray, has_curves: bool) -> int:
     if reading.meaning != "ap" or values.dtype != object:
         return 0
     # Some weight fits any few numbers that grow, as do a model and an invariant or two after it.
-    is_model = has_curves and not reading.is_down and values.shape[1] <= 8
+    is_model = has_curves and not reading.is_down and values.shape[1] <= _MODEL_AND_INVARIANTS
     if is_model or growth.strange_rows(values, 1, reading.is_down).any():
         return 2
     if not reading.is_down and growth.strange_columns(values):
@@ -128,6 +129,15 @@ def doubts(sheet: Sheet, reading: Reading, traces: np.ndarray, lines: list[int])
         return []
     insist = f"If all are traces, give {flag_for(sheet, reading)}."
     is_spread = _is_bare_row(sheet, reading)
+    if (
+        is_spread
+        and traces.shape[1] <= _MODEL_AND_INVARIANTS
+        and set(map(type, traces.flat)) == {int}
+    ):
+        raise InputError(
+            f"whose {traces.shape[1]} numbers a row are no curve's traces, and may be an equation "
+            f"with other columns. Name each with --columns, as in index,a1,a2,a3,a4,a6. {insist}"
+        )
     if is_spread and (strange := growth.strange_columns(traces)):
         at, half = strange[0], len(reading.values) / 2
         start = max((i + 1 for i in strange if i < half), default=0)

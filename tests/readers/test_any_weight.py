@@ -57,7 +57,7 @@ def test_only_what_a_curve_could_have_is_int32(forms):
     large = read(joined(forms["1.26"][0])).values
     assert {type(a) for a in large.flat} == {int} and abs(large).max() > 2**64
     assert {type(a) for a in read("0.0,-4.0,-2.0,24.0,-44.0,22.0,nan").values[0, :6]} == {int}
-    assert read("-2,-1,1,-2,10,4,-2").values.tolist() == [[-2, -1, 1, -2, 10, 4, -2]]
+    assert read("-2,-1,1,-2,10,4,-2,0,-1").values.tolist() == [[-2, -1, 1, -2, 10, 4, -2, 0, -1]]
 
 
 def known(row):

@@ -373,3 +373,12 @@ def test_what_is_wrong_or_ambiguous_is_named(text, message):
 
 def test_a_header_of_two_coefficients_is_no_list_of_primes():
     assert parse_curves("a4,a6\n2,1\n3,1\n5,1").values[:, 3].tolist() == [2, 3, 5]
+
+
+def test_an_index_before_one_equation_is_not_taken_for_traces_of_another_weight():
+    row = "1,0,-1,1,-10,-20"
+    with pytest.raises(InputError, match="may be an equation"):
+        parse_curves(row, of_any_weight=True)
+    named = parse_curves(row, (), "index,a1,a2,a3,a4,a6", of_any_weight=True)
+    assert named.values.tolist() == [[0, -1, 1, -10, -20]]
+    assert parse_curves(row, (), "ap", of_any_weight=True).values.shape == (1, 6)
