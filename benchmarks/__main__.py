@@ -1,48 +1,45 @@
-"""python -m benchmarks [SUITE ...] prints the tables of docs/performance.md."""
+"""python -m benchmarks [SUITE ...] prints the tables of the docs."""
 
 import argparse
+import importlib
 
-from benchmarks import accuracy, analytic, commands, equations, gpu, newforms, rank, suites
+from benchmarks import suites
 
-_BESIDE_PEERS = (
-    *(suites.training, suites.inference, suites.perceptrons, suites.traces),
-    *(suites.tensors, suites.series, suites.converse),
-)
-_BY_DEFAULT = (
-    *_BESIDE_PEERS,
-    analytic.far_traces,
-    analytic.analytic,
-    rank.rank,
-    newforms.levels,
-    commands.commands,
-    commands.streaming,
-)
-_ON_REQUEST = (
-    gpu.gpu,
-    accuracy.trace_verdicts,
-    equations.equations,
-    accuracy.series_verdicts,
-    analytic.analytic_verdicts,
-    rank.rank_verdicts,
-    *(newforms.newform_verdicts, newforms.slip_verdicts, newforms.fake_verdicts),
-)
+# The module of each suite. It is loaded when its turn comes, and those that load JAX come last,
+# since a child process's peak memory starts from its parent's.
+_BY_DEFAULT = {
+    **dict.fromkeys(("training", "inference", "perceptrons", "traces"), "suites"),
+    **dict.fromkeys(("tensors", "series", "converse"), "suites"),
+    **dict.fromkeys(("far_traces", "analytic"), "analytic"),
+    "rank": "rank",
+    **dict.fromkeys(("commands", "streaming"), "commands"),
+    "levels": "newforms",
+}
+_ON_REQUEST = {
+    "gpu": "gpu",
+    **dict.fromkeys(("trace_verdicts", "series_verdicts"), "accuracy"),
+    "analytic_verdicts": "analytic",
+    "rank_verdicts": "rank",
+    **dict.fromkeys(("newform_verdicts", "slip_verdicts", "fake_verdicts"), "newforms"),
+    "equations": "equations",
+}
 
 
 def main() -> None:
-    known = {suite.__name__: suite for suite in (*_BY_DEFAULT, *_ON_REQUEST)}
+    known = _BY_DEFAULT | _ON_REQUEST
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument(
         "suites",
         nargs="*",
-        help=f"any of {', '.join(known)} (default: all but the last {len(_ON_REQUEST)})",
+        help=f"default: {', '.join(_BY_DEFAULT)}; also {', '.join(_ON_REQUEST)}",
     )
     names = parser.parse_args().suites
     if unknown := set(names) - set(known):
         parser.error(f"there is no suite {min(unknown)}. Give any of {', '.join(known)}.")
-    for suite in [known[name] for name in names] or _BY_DEFAULT:
-        if suite in _BESIDE_PEERS:
+    for name in names or _BY_DEFAULT:
+        if known[name] == "suites":
             suites.start_table()
-        suite()
+        getattr(importlib.import_module(f"benchmarks.{known[name]}"), name)()
 
 
 if __name__ == "__main__":
